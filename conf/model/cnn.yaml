@@ -1,0 +1,11 @@
+# One layer of motif detectors, each reporting its best site and its total.
+defaults:
+  - base/network
+  - _self_
+
+name: cnn
+filters: [128]
+widths: [12]
+pools: [4]
+pooling: max_mean
+pooled_dropout: 0.2

@@ -1,0 +1,8 @@
+defaults:
+  - folder
+  - _self_
+
+run: ???  # a run folder
+database: JASPAR2024  # a JASPAR release from 2014 to 2026, or a MEME file
+device: auto
+cache: ${oc.env:SEQENH_CACHE,data}

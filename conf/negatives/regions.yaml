@@ -1,0 +1,4 @@
+# Your own regions, cut into windows as the positives are.
+kind: regions
+regions: ???
+ratio: null  # null: all of them

@@ -1,0 +1,3 @@
+# Each positive shuffled, with its dinucleotide counts kept.
+kind: shuffle
+ratio: 1

@@ -1,0 +1,6 @@
+# At random, as in the papers. Related rows still stay together.
+defaults:
+  - chromosome
+  - _self_
+
+method: random

@@ -1,0 +1,177 @@
+"""The motifs that a model learned: from its first-layer filters, or from its top k-mers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TypeGuard
+
+import numpy as np
+import torch
+
+from seqenh.data.dataset import Dataset
+from seqenh.features.kmers import kmer_codes, kmer_names, reverse_complements
+from seqenh.features.onehot import OneHot, one_hot
+from seqenh.io.meme import Motif, information
+from seqenh.io.sequences import Sequences
+from seqenh.models.device import exact_convolutions
+from seqenh.models.neural import NetworkModel
+from seqenh.models.trained import KmerWeights, TrainedModel
+
+TOP_SHARE = 0.05
+_MOST_KMERS = 1000
+_MOST_SAMPLE_BASES = 3_000_000
+# Tomtom finds near-uniform columns highly similar to everything, so they are kept from it.
+_FEWEST_SITES = 10
+_FLANK_BITS = 0.2
+_FEWEST_BITS = 3.0
+_NARROWEST = 4
+
+
+@dataclass(frozen=True)
+class Learned:
+    """Motifs from the one that speaks most for enhancers to the one that speaks most against."""
+
+    motifs: list[Motif]
+    importances: list[float]
+    method: str  # a sentence on where they come from, or on why there are none
+
+
+def motif_sample(dataset: Dataset) -> Dataset:
+    """The rows that filters are read on: validation, or training if there is none. Never test."""
+    rows = dataset.part("val") if len(dataset.part("val")) else dataset.part("train")
+    share = _MOST_SAMPLE_BASES / rows.sequences.lengths.sum()
+    rng = np.random.default_rng(0)
+    chosen = [
+        rng.permutation(members)[: int(np.ceil(share * len(members)))]
+        for members in (np.flatnonzero(rows.labels == label) for label in (0, 1))
+    ]
+    sample = rows.take(np.sort(np.concatenate(chosen)))
+    return Dataset(sample.table, sample.sequences)
+
+
+def _central_pieces(model: NetworkModel, sequences: Sequences) -> Sequences:
+    lengths = np.minimum(sequences.lengths, model.reach.longest)
+    return Sequences(
+        sequences.codes, sequences.starts + (sequences.lengths - lengths) // 2, lengths
+    )
+
+
+@torch.no_grad()
+def filter_counts(model: NetworkModel, sequences: Sequences) -> np.ndarray:
+    """(filters, 4, width) base counts of the patches that pass half of each filter's maximum."""
+    conv = next(model.network.each_block()).conv
+    width, pieces = conv.kernel_size[0], _central_pieces(model, sequences)
+
+    def responses() -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
+        for flip in (False, True)[: 1 + model.settings.both_strands]:
+            for _, codes, _ in model.batches(pieces, flip=flip):
+                patches = (
+                    one_hot(codes).unfold(2, width, 1).transpose(1, 2).flatten(2).flatten(0, 1)
+                )
+                # Padding is N, and a patch with an N is no site.
+                patches = patches[patches.sum(dim=1) == width]
+                if len(patches):
+                    yield patches, torch.addmm(conv.bias, patches, conv.weight.flatten(1).T)
+
+    highest = torch.zeros(conv.out_channels, device=model.device)
+    for _, activations in responses():
+        highest = torch.maximum(highest, activations.amax(dim=0))
+    counts = torch.zeros_like(conv.weight).flatten(1)
+    for patches, activations in responses():
+        counts += activations.gt_(highest / 2).T @ patches
+    return counts.view_as(conv.weight).cpu().numpy()
+
+
+def filter_importances(model: NetworkModel, sample: Dataset) -> np.ndarray:
+    """Each filter's part in the gap between the mean logits of positives and of negatives.
+
+    This is gradient times activation, which is exact when only pooling and a linear layer follow.
+    Scaling a filter's weights scales its activation, so the weights' gradient gives it directly.
+    """
+    conv, labels = next(model.network.each_block()).conv, sample.labels
+    contrast = np.where(labels == 1, 1 / labels.sum(), -1 / (labels == 0).sum())
+    totals = torch.zeros(conv.out_channels, device=model.device)
+    model.network.eval()
+    if model.network.lstm is not None:
+        model.network.lstm.train()  # cuDNN gives gradients only then; it has no dropout
+    for rows, codes, lengths in model.batches(_central_pieces(model, sample.sequences), flip=False):
+        gap = model.network.fast(codes, lengths) @ torch.from_numpy(contrast[rows]).to(totals)
+        for_weight, for_bias = torch.autograd.grad(gap, list(conv.parameters()))
+        totals += ((for_weight * conv.weight).sum((1, 2)) + for_bias * conv.bias).detach()
+    return totals.cpu().numpy()
+
+
+def _informative_core(counts: np.ndarray) -> np.ndarray | None:
+    sites = counts[:, 0].sum()
+    if sites < _FEWEST_SITES:
+        return None
+    probabilities = counts.astype(float) / counts.sum(axis=0)
+    bits = information(probabilities) - 3 / (2 * np.log(2) * sites)  # less what chance gives
+    strong = np.flatnonzero(bits >= _FLANK_BITS)
+    if (
+        not len(strong)
+        or strong[-1] - strong[0] + 1 < _NARROWEST
+        or bits[strong].sum() < _FEWEST_BITS
+    ):
+        return None
+    return probabilities[:, strong[0] : strong[-1] + 1]
+
+
+def _filter_motifs(model: NetworkModel, sample: Dataset) -> Learned:
+    with exact_convolutions():
+        counts = filter_counts(model, sample.sequences)
+        importances = filter_importances(model, sample)
+    motifs, kept = [], []
+    for number in np.argsort(-importances, kind="stable"):
+        if (core := _informative_core(counts[number])) is not None:
+            consensus = "".join("ACGT"[base] for base in core.argmax(axis=0))
+            motifs.append(
+                Motif(f"filter{number}", consensus, core, round(counts[number, :, 0].sum()))
+            )
+            kept.append(float(importances[number]))
+    method = (
+        "Each motif sums the sites that drive a first-layer filter past half of its maximum; "
+        f"{len(counts) - len(motifs)} of {len(counts)} filters were dead or too vague to keep. "
+        "Importance is the filter's part in the gap between the classes' mean logits."
+    )
+    return Learned(motifs, kept, method)
+
+
+def ranked_kmers(table: KmerWeights) -> np.ndarray:
+    """k-mer numbers by falling weight; of a merged pair of strands, only the first."""
+    numbers = np.arange(4**table.k)
+    if table.merged_strands:
+        numbers = numbers[numbers <= reverse_complements(table.k)]
+    return numbers[np.argsort(-table.weights[numbers], kind="stable")]
+
+
+def kmer_motifs(numbers: np.ndarray, k: int) -> list[Motif]:
+    matrices = np.eye(4)[kmer_codes(numbers, k)].transpose(0, 2, 1)
+    names = kmer_names(numbers, k).tolist()
+    return [Motif(name, name, matrix, 1) for name, matrix in zip(names, matrices, strict=True)]
+
+
+def _top_kmer_motifs(table: KmerWeights) -> Learned:
+    ranked = ranked_kmers(table)
+    top = ranked[: min(int(np.ceil(TOP_SHARE * len(ranked))), _MOST_KMERS)]
+    method = (
+        f"The motifs are the {len(top):,} {table.k}-mers of {len(ranked):,} that speak most for "
+        "enhancers. Importance is the k-mer's weight."
+    )
+    return Learned(kmer_motifs(top, table.k), table.weights[top].tolist(), method)
+
+
+def has_filters(model: TrainedModel) -> TypeGuard[NetworkModel]:
+    return (
+        isinstance(model, NetworkModel)
+        and isinstance(model.encoder, OneHot)
+        and not model.settings.share_channels
+        and (model.settings.widths or [0])[0] >= _NARROWEST
+    )
+
+
+def learned_motifs(model: TrainedModel, sample: Dataset) -> Learned:
+    if has_filters(model):
+        return _filter_motifs(model, sample)
+    if table := model.kmer_weights():
+        return _top_kmer_motifs(table)
+    return Learned([], [], "This model has neither sequence filters nor k-mer weights to show.")

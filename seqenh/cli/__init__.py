@@ -1,0 +1,1 @@
+"""Overrides in, typed settings out. The only layer that knows Hydra."""

@@ -1,0 +1,1 @@
+"""Labelled sequences: windows, negatives and splits."""

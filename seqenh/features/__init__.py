@@ -1,0 +1,1 @@
+"""Base codes to model input."""

@@ -1,0 +1,1 @@
+"""Networks and SVMs, and how they are saved."""

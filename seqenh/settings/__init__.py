@@ -1,0 +1,1 @@
+"""Typed, validated settings. Their defaults live in conf/."""

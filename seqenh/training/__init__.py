@@ -1,0 +1,1 @@
+"""Fitting models. The only layer that knows Lightning and Optuna."""

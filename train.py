@@ -1,0 +1,8 @@
+"""`python train.py ...` is `seqenh train ...`."""
+
+import sys
+
+from seqenh.cli.main import main
+
+if __name__ == "__main__":
+    sys.exit(main(["train", *sys.argv[1:]]))
