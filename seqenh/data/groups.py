@@ -57,21 +57,27 @@ def grouped(dataset: Dataset) -> Dataset:
 
 
 def without_leaks(dataset: Dataset) -> Dataset:
-    """Drop rows that repeat a row of a more protected split: test before val before train.
+    """Remove one of any two rows that repeat each other from different splits.
 
-    A dropped positive takes along the negatives drawn for it, so the classes stay matched.
+    A drawn negative gives way to a row of the user's, and otherwise train to val to test. A
+    dropped positive takes its negatives along, so the classes stay matched.
     """
-    splits = dataset.table["split"]
-    protection = {"train": "0", "val": "1", "test": "2"}
-    ranks = pd.factorize(splits.replace(protection), sort=True)[0]
-
+    table = dataset.table
+    drawn = (table["drawn_for"] >= 0).to_numpy()
+    order = table["split"].replace({"train": "0", "val": "1", "test": "2"})
+    ranks = pd.factorize(order, sort=True)[0]
+    ranks = np.where(drawn, ranks, ranks + ranks.max() + 1)
     leaking = repeats_a_higher_rank(dataset.sequences, ranks)
-    spans = dataset.table[dataset.table["chrom"].notna()]
-    for rank in np.unique(ranks)[:-1]:
-        own, above = spans[ranks[spans.index] == rank], spans[ranks[spans.index] > rank]
+
+    # Drawn windows overlap nothing, but the user's own train and test files may.
+    given = table[table["chrom"].notna() & ~drawn]
+    given_ranks = ranks[given.index]
+    for rank in np.unique(given_ranks)[:-1]:
+        own, above = given[given_ranks == rank], given[given_ranks > rank]
         leaking[own.index[overlaps(own, above)]] = True
 
-    table = dataset.table
     orphaned = table["drawn_for"].isin(table.loc[leaking, "id"]).to_numpy()
-    reasons = np.where(leaking, "shares sequence with a held-out row", "its positive was dropped")
-    return dataset.drop(leaking | orphaned, reasons)
+    if repeats := int((leaking & drawn).sum()):
+        dataset = dataset.noting(f"Drawn negatives left out as copies of other rows: {repeats:,}.")
+    kept = ~(drawn & (leaking | orphaned))
+    return dataset.take(kept).drop(leaking[kept], "shares sequence with a held-out row")

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -134,6 +134,17 @@ def _parse_line(line: str, layout: _Layout, number: int) -> _Row | None:
     return None
 
 
+def _has_row_name(line: str, titles: str, layout: _Layout) -> bool:
+    """R's write.table starts each row with a name that its header has no title for."""
+    one_more = len(next(_splits(line))) == len(next(_splits(titles))) + 1
+    shifted, as_titled = (_parse_line(line, way, 0) for way in (_past_row_names(layout), layout))
+    return one_more and shifted is not None and (as_titled is None or shifted[1] <= shifted[2])
+
+
+def _past_row_names(layout: _Layout) -> _Layout:
+    return _Layout(*(None if field is None else field + 1 for field in astuple(layout)))  # type: ignore[arg-type]
+
+
 def _checked(path: Path, row: _Row) -> _Row:
     _, start, end, _, summit, number = row
     if start < 0 or end < 0 or end > _LARGEST_COORDINATE:
@@ -155,20 +166,23 @@ def _not_a_region(path: Path, number: int, line: str) -> InputError:
 
 
 def _rows(path: Path) -> Iterator[_Row]:
-    layout, started, empty = _Layout(), False, True
+    layout, titles, started, empty = _Layout(), "", False, True
     unread: list[tuple[int, str]] = []  # a title is forgiven, but only if a header follows it
     with open_text(path) as handle:
         for number, raw_line in enumerate(handle, 1):
             line = raw_line.rstrip("\n")
             if _NO_DATA.match(line):
                 continue
+            if titles and _has_row_name(line, titles, layout):
+                layout = _past_row_names(layout)
+            titles = ""
             if row := _parse_line(line, layout, number):
                 if unread and (len(unread) > 1 or not _is_unknown_header(unread[0][1])):
                     raise _not_a_region(path, *unread[0])
                 unread, started, empty = [], True, False
                 yield _checked(path, row)
             elif header := _header_layout(line):
-                layout, started, unread = header, True, []
+                layout, titles, started, unread = header, line, True, []
             elif started:
                 raise _not_a_region(path, number, line)
             elif not unread and foreign_format(line.strip()):

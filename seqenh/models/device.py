@@ -10,18 +10,26 @@ from seqenh.errors import InputError
 log = logging.getLogger(__name__)
 
 
-def choose_device(wanted: str) -> torch.device:
-    """The device for auto, cpu, gpu, cuda or cuda:N. It is announced; a missing one is an error."""
+def find_device(wanted: str) -> torch.device:
+    """The device for auto, cpu, gpu, cuda or cuda:N. A missing one is an error."""
     gpus = torch.cuda.device_count()
     if wanted == "cpu" or (wanted == "auto" and not gpus):
-        log.info("Device: CPU, %d threads", torch.get_num_threads())
         return torch.device("cpu")
     index = int(wanted.partition(":")[2] or 0)
     if index >= gpus:
         present = ", ".join(["cpu", *(f"cuda:{number}" for number in range(gpus))])
         raise InputError(f"a GPU was asked for ({wanted}), but PyTorch finds only: {present}.")
-    log.info("Device: cuda:%d (%s)", index, torch.cuda.get_device_name(index))
     return torch.device("cuda", index)
+
+
+def choose_device(wanted: str) -> torch.device:
+    """Find the device, and announce it."""
+    device = find_device(wanted)
+    if device.type == "cuda":
+        log.info("Device: %s (%s)", device, torch.cuda.get_device_name(device))
+    else:
+        log.info("Device: CPU, %d threads", torch.get_num_threads())
+    return device
 
 
 def fastest_precision(device: torch.device) -> str:

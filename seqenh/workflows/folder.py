@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -44,6 +45,17 @@ def check_folder(settings: FolderOutput) -> None:
             f"{folder} already holds {examples(path.name for path in present)}. Choose another "
             "out=, or add overwrite=true."
         )
+    for path in _paths_in(settings.model_dump(exclude={"out"})):
+        if any(path.resolve().is_relative_to(ours.resolve()) for ours in present):
+            raise InputError(f"{path} is an input, and overwriting would remove it. Change out=.")
+
+
+def _paths_in(value: Any) -> Iterator[Path]:
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _paths_in(item)
 
 
 def _new_folder(label: str) -> Path:

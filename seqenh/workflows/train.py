@@ -12,6 +12,7 @@ from seqenh.data.build import prepare
 from seqenh.data.dataset import Dataset
 from seqenh.evaluation.metrics import Evaluation, evaluate
 from seqenh.io.tables import write_json, write_table
+from seqenh.models.device import find_device
 from seqenh.models.storage import save_model
 from seqenh.models.trained import OK, TrainedModel
 from seqenh.report.page import Page
@@ -65,6 +66,7 @@ def _judge(model: TrainedModel, dataset: Dataset, folder: Path) -> dict[str, Eva
 
 def train(settings: TrainSettings) -> Path:
     check_folder(settings)
+    find_device(settings.trainer.accelerator)
     database = load_database(settings.database, settings.cache)
     prepared = prepare(settings, controls=settings.controls)
     dataset, name = prepared.dataset, settings.model.name
