@@ -28,7 +28,9 @@ def test_the_half_maximum_rule():
     model, rng = small_cnn(), np.random.default_rng(0)
     texts = [random_dna(rng, length) for length in (60, 45, 80)] + ["ACGTNACGTACGTT"]
     strands = texts + [reverse_complement(text) for text in texts]
-    words = [t[at : at + 5] for t in strands for at in range(len(t) - 4) if "N" not in t[at : at + 5]]
+    words = [
+        t[at : at + 5] for t in strands for at in range(len(t) - 4) if "N" not in t[at : at + 5]
+    ]
     patches = one_hot(torch.from_numpy(Sequences.from_text(words).codes).view(-1, 5))
     activations = model.network.blocks[0].conv(patches).relu().squeeze(2)
     expected = [patches[column > column.max() / 2].sum(0) for column in activations.T]
@@ -80,7 +82,9 @@ def test_planted_motifs_are_found_in_jaspar(demo_run, tmp_path):
 
 def test_any_meme_file_serves_and_its_names_stay_text(demo_run, tmp_path):
     write_meme(tmp_path / "own.meme", random_database())
-    out = seqenh.run("motifs", f"run={demo_run}", f"database={tmp_path}/own.meme", f"out={tmp_path}/m")
+    out = seqenh.run(
+        "motifs", f"run={demo_run}", f"database={tmp_path}/own.meme", f"out={tmp_path}/m"
+    )
     assert tsv(out / "motif_matches.tsv")["target"].str.fullmatch(r"m\d+").all()
     assert "<b>&lt;b&gt;" in (out / "report.html").read_text()
 

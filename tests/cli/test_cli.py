@@ -60,12 +60,16 @@ def test_mistakes_get_one_line(arguments, message, capsys):
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
 def test_a_missing_gpu_is_refused_before_any_work(tmp_path, capsys):
-    assert main(["train", "trainer.accelerator=gpu", f"out={tmp_path}/run", f"cache={tmp_path}"]) == 1
+    assert (
+        main(["train", "trainer.accelerator=gpu", f"out={tmp_path}/run", f"cache={tmp_path}"]) == 1
+    )
     assert "finds only: cpu" in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("name", ["a b", "a=b", "a,b", "génome", "it's", "a(1)", "x[1]", "1e3", "a\\b"])
+@pytest.mark.parametrize(
+    "name", ["a b", "a=b", "a,b", "génome", "it's", "a(1)", "x[1]", "1e3", "a\\b"]
+)
 def test_awkward_paths_need_no_quoting(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     (tmp_path / f"{name}.bed").touch()
@@ -82,10 +86,16 @@ def test_mistakes_are_found_without_loading_the_heavy_libraries():
 
 
 def test_the_wheel_works_outside_the_checkout(tmp_path):
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+        cwd=ROOT,
+        check=True,
+    )
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
     code = "import seqenh.cli.compose as c; print(c.CONF, c.compose_config(c.Request('train'))['seed'])"
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-    printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment, text=True)
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code], cwd=tmp_path, env=environment, text=True
+    )
     assert printed.split() == [str(tmp_path / "site/seqenh/conf"), "0"]
     assert (tmp_path / "site/seqenh/report/page.html").exists()

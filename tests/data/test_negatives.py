@@ -69,9 +69,13 @@ def test_asking_for_too_many_keeps_the_classes_matched(simulated):
 
 def test_positives_of_unmatchable_gc_are_dropped(tmp_path):
     rng = np.random.default_rng(0)
-    pieces = [random_dna(rng, 1900) + random_dna(rng, 100, 0.5 if i % 10 else 1) for i in range(100)]
+    pieces = [
+        random_dna(rng, 1900) + random_dna(rng, 100, 0.5 if i % 10 else 1) for i in range(100)
+    ]
     genome = write_records(tmp_path / "g.fa", [("c", "".join(pieces))])
-    (tmp_path / "r.bed").write_text("".join(f"c\t{2000 * i - 100}\t{2000 * i}\n" for i in range(1, 101)))
+    (tmp_path / "r.bed").write_text(
+        "".join(f"c\t{2000 * i - 100}\t{2000 * i}\n" for i in range(1, 101))
+    )
     dataset = build(*bed(genome, tmp_path / "r.bed"))
     assert set(range(1, 101, 10)) <= set(dataset.dropped["line"])
     assert dataset.labels.mean() == 0.5

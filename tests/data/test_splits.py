@@ -24,7 +24,9 @@ def test_one_chromosome_is_split_into_long_blocks(simulated, tmp_path):
     genome = write_records(tmp_path / "g.fa", [("c", "".join(read_records(simulated[0]).values()))])
     rows = (line.split() for line in simulated[1].read_text().splitlines())
     starts = [(int(chrom[3:]) - 1) * 84_000 + int(start) for chrom, start, _ in rows]
-    (tmp_path / "r.bed").write_text("".join(f"c\t{s}\t{s + 200}\nc\t{s + 99}\t{s + 299}\n" for s in starts))
+    (tmp_path / "r.bed").write_text(
+        "".join(f"c\t{s}\t{s + 200}\nc\t{s + 99}\t{s + 299}\n" for s in starts)
+    )
     table = build(*bed(genome, tmp_path / "r.bed")).table.sort_values("start", ignore_index=True)
     changes = table["split"] != table["split"].shift(1)
     assert 3 <= changes.sum() <= 27
@@ -54,7 +56,9 @@ def test_copies_and_overlaps_without_coordinates_share_a_split(tmp_path):
     records = [
         (f"family{i}.{j}", text)
         for i, source in enumerate(sources)
-        for j, text in enumerate([source[:200], source[:200].lower(), reverse_complement(source[100:])])
+        for j, text in enumerate(
+            [source[:200], source[:200].lower(), reverse_complement(source[100:])]
+        )
     ]
     dataset = build(*fasta(tmp_path, records, randoms(1)))
     positives = dataset.table[dataset.labels == 1]
@@ -62,7 +66,9 @@ def test_copies_and_overlaps_without_coordinates_share_a_split(tmp_path):
     assert positives.groupby(positives["name"].str.split(".").str[0])["split"].nunique().max() == 1
 
 
-@pytest.mark.parametrize("header", ["chr1:{}-{}", "hg19:chr1:{}-{}(+)", "x|chr1:{}-{}|y", "chr1_{}_{}_pos"])
+@pytest.mark.parametrize(
+    "header", ["chr1:{}-{}", "hg19:chr1:{}-{}(+)", "x|chr1:{}-{}|y", "chr1_{}_{}_pos"]
+)
 def test_coordinates_in_names_keep_overlaps_together(tmp_path, header):
     starts = [1000 * (i // 2) + 190 * (i % 2) for i in range(150)]
     records = [(header.format(s, s + 200), t) for s, t in zip(starts, randoms(0), strict=True)]
@@ -80,7 +86,13 @@ def test_training_rows_that_repeat_the_test_files_leave(tmp_path):
         ("shifted", held_out[2][1][80:] + "ACGT" * 20),
         ("1:4190-4390", randoms(9, 1)[0]),
     ]
-    files = fasta(tmp_path, [*randoms(0), *leaks], randoms(1), test_positives=held_out, test_negatives=randoms(3, 20))
+    files = fasta(
+        tmp_path,
+        [*randoms(0), *leaks],
+        randoms(1),
+        test_positives=held_out,
+        test_negatives=randoms(3, 20),
+    )
     dataset = build(*files)
     assert dataset.dropped["name"].tolist() == [name for name, _ in leaks]
     assert len(dataset.part("test")) == 40
@@ -104,4 +116,6 @@ def test_sampled_comparison_still_finds_overlaps(monkeypatch):
     sources = randoms(0, 100, 1250)
     texts = [text[:1000] for text in sources] + [reverse_complement(text[250:]) for text in sources]
     ranks = np.repeat([0, 1], 100)
-    assert (similarity.repeats_a_higher_rank(Sequences.from_text(texts), ranks) == (ranks == 0)).all()
+    assert (
+        similarity.repeats_a_higher_rank(Sequences.from_text(texts), ranks) == (ranks == 0)
+    ).all()

@@ -87,7 +87,9 @@ def test_hopeless_regions_are_refused(simulated, tmp_path, line, count, message)
         build(*bed(simulated[0], tmp_path / "r.bed"))
 
 
-spans = st.lists(st.tuples(st.sampled_from("ab"), st.integers(0, 40), st.integers(1, 9)), max_size=12)
+spans = st.lists(
+    st.tuples(st.sampled_from("ab"), st.integers(0, 40), st.integers(1, 9)), max_size=12
+)
 
 
 def table_of(rows):

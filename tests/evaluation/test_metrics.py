@@ -13,7 +13,9 @@ from seqenh.evaluation.metrics import Ranking, evaluate, performance
 def test_areas_equal_scikit_learns_with_ties_and_weights(rows):
     labels, scores, weights = np.array([(0, 2, 1), (1, 2, 1), *rows]).T
     counts = Ranking(labels, scores).counts(weights)
-    assert counts.auroc == pytest.approx(reference.roc_auc_score(labels, scores, sample_weight=weights))
+    assert counts.auroc == pytest.approx(
+        reference.roc_auc_score(labels, scores, sample_weight=weights)
+    )
     expected = reference.average_precision_score(labels, scores, sample_weight=weights)
     assert counts.auprc == pytest.approx(expected)
 
@@ -38,4 +40,6 @@ def test_calls_and_baselines():
     assert summary["mcc"] == pytest.approx(reference.matthews_corrcoef(labels, scores >= 0.5))
     assert summary["f1"] == pytest.approx(reference.f1_score(labels, scores >= 0.5))
     assert list(summary["baselines"]) == ["gc_only"]
-    assert summary["baselines"]["gc_only"]["auroc"] == pytest.approx(reference.roc_auc_score(labels, -gc))
+    assert summary["baselines"]["gc_only"]["auroc"] == pytest.approx(
+        reference.roc_auc_score(labels, -gc)
+    )

@@ -20,7 +20,9 @@ CHROMS = {
 
 
 def as_fasta(width=60):
-    return "".join(f">{name} about\n{textwrap.fill(text, width)}\n" for name, text in CHROMS.items())
+    return "".join(
+        f">{name} about\n{textwrap.fill(text, width)}\n" for name, text in CHROMS.items()
+    )
 
 
 def as_two_bit():

@@ -78,7 +78,14 @@ def test_faults_are_named(tmp_path, content, message):
 
 
 @given(
-    st.lists(st.tuples(st.from_regex(r"(chr)?[1-9XY]", fullmatch=True), st.integers(0, 10**9), st.integers(0, 10**5)), min_size=1),
+    st.lists(
+        st.tuples(
+            st.from_regex(r"(chr)?[1-9XY]", fullmatch=True),
+            st.integers(0, 10**9),
+            st.integers(0, 10**5),
+        ),
+        min_size=1,
+    ),
     st.sampled_from(["\t", " ", ",", ";"]),
     st.sampled_from(["\n", "\r\n"]),
 )

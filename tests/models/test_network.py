@@ -11,7 +11,15 @@ from seqenh.models.blocks import Block
 from seqenh.models.device import exact_convolutions
 from seqenh.models.network import build_network
 
-NETWORKS = ["cnn", "bilstm", "mlp", "chen2018_cnn", "seqenhdl_cnn", "seqenhdl_mlp", "seqenhdl_bilstm"]
+NETWORKS = [
+    "cnn",
+    "bilstm",
+    "mlp",
+    "chen2018_cnn",
+    "seqenhdl_cnn",
+    "seqenhdl_mlp",
+    "seqenhdl_bilstm",
+]
 
 
 def network_of(name, length, *overrides):
@@ -27,7 +35,9 @@ def assert_same_outputs_and_gradients(ours, plain, wrt):
         assert (got - expected).norm() <= 1e-3 * expected.norm() + 1e-6
 
 
-@given(st.integers(1, 18), st.integers(0, 6), st.integers(1, 19), st.integers(0, 200), st.booleans())
+@given(
+    st.integers(1, 18), st.integers(0, 6), st.integers(1, 19), st.integers(0, 200), st.booleans()
+)
 def test_blocks_equal_torchs_layers(width, pool, filters, spare, from_codes):
     torch.manual_seed(spare)
     block = Block(4, filters, width, pool, 0.0)
@@ -73,7 +83,9 @@ def test_the_fast_path_equals_the_plain_one(name, device):
 )
 def test_the_papers_networks_have_their_sizes(name, length, published, second_output):
     # One logit does the work of SeqEnhDL's two softmax outputs.
-    assert sum(p.numel() for p in network_of(name, length).parameters()) == published - second_output
+    assert (
+        sum(p.numel() for p in network_of(name, length).parameters()) == published - second_output
+    )
 
 
 def test_impossible_networks_are_refused():

@@ -43,7 +43,9 @@ def test_a_fixed_window_is_filled_or_covered():
     model, (short, long) = untrained("seqenhdl_cnn"), (TEXTS[1], TEXTS[5])
     covering = [plain_logit(model, long[start : start + 100]) for start in (0, 75, 150)]
     expected = [plain_logit(model, (short * 3)[:100]), np.mean(covering)]
-    np.testing.assert_allclose(model.logits(Sequences.from_text([short, long])), expected, atol=1e-6)
+    np.testing.assert_allclose(
+        model.logits(Sequences.from_text([short, long])), expected, atol=1e-6
+    )
     assert model.assess(Sequences.from_text([short, long, "NNNN", "", "AC"])).statuses.tolist() == [
         "repeated to fill 100 bp",
         "mean over windows of 100 bp",
@@ -61,7 +63,12 @@ def rewrite(folder, **changes):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda f: (f / "model.safetensors").write_bytes((f / "model.safetensors").read_bytes()[:-9]), "cut short"),
+        (
+            lambda f: (f / "model.safetensors").write_bytes(
+                (f / "model.safetensors").read_bytes()[:-9]
+            ),
+            "cut short",
+        ),
         (lambda f: torch.save({"a": 1}, f / "model.safetensors"), "not the file that was saved"),
         (lambda f: (f / "model.json").write_text("[1"), "not a seqenh model"),
         (lambda f: rewrite(f, kind="os.system"), "not a seqenh model"),

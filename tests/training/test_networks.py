@@ -36,7 +36,9 @@ def noise(tmp_path_factory):
 @pytest.mark.parametrize("features", ["onehot", "fold_change"])
 @pytest.mark.parametrize("model", ["cnn", "bilstm", "mlp"])
 def test_no_signal_scores_near_chance(noise, tmp_path, model, features):
-    result = fitted(tmp_path, *noise, f"model={model}", f"features={features}", "trainer.max_epochs=3")
+    result = fitted(
+        tmp_path, *noise, f"model={model}", f"features={features}", "trainer.max_epochs=3"
+    )
     assert held_out_auroc(*result) == pytest.approx(0.5, abs=0.06)
 
 

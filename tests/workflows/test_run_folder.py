@@ -30,7 +30,9 @@ def test_the_files_agree_with_one_another(demo_run):
 def test_the_report_stands_alone_and_calls_the_demo_simulated(demo_run):
     page = (demo_run / "report.html").read_text()
     assert "simulated" in page
-    assert all(link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)', page))
+    assert all(
+        link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)', page)
+    )
 
 
 def test_a_moved_run_predicts_its_test_scores(demo_run, tmp_path):
@@ -64,7 +66,9 @@ def test_results_are_overwritten_only_when_asked(simulated, tmp_path):
     before = tsv(seqenh.run(*arguments) / "dataset.tsv")
     with pytest.raises(seqenh.InputError, match="overwrite=true"):
         seqenh.run(*arguments, "seed=1")
-    assert not tsv(seqenh.run(*arguments, "seed=1", "overwrite=true") / "dataset.tsv").equals(before)
+    assert not tsv(seqenh.run(*arguments, "seed=1", "overwrite=true") / "dataset.tsv").equals(
+        before
+    )
     assert (tmp_path / "mine.txt").read_text() == "keep"
 
 
@@ -76,7 +80,9 @@ def test_overwriting_never_removes_an_input(simulated, tmp_path):
 
 
 def test_prepare_writes_the_dataset_and_keeps_names_text(simulated, tmp_path):
-    (tmp_path / "r.bed").write_text(simulated[1].read_text() + "chr1\t0\t9\t<script>\nchr1\t1\t9\t=1+1\n")
+    (tmp_path / "r.bed").write_text(
+        simulated[1].read_text() + "chr1\t0\t9\t<script>\nchr1\t1\t9\t=1+1\n"
+    )
     chosen = bed(simulated[0], tmp_path / "r.bed")
     out = seqenh.run("prepare", *chosen, f"out={tmp_path}/set")
     exported, built = Dataset.from_export(out), build(*chosen)
@@ -87,7 +93,9 @@ def test_prepare_writes_the_dataset_and_keeps_names_text(simulated, tmp_path):
 
 
 def test_no_held_out_rows(simulated, tmp_path):
-    run = seqenh.run("train", *bed(*simulated), *QUICK, "split.val=0", "split.test=0", f"out={tmp_path}")
+    run = seqenh.run(
+        "train", *bed(*simulated), *QUICK, "split.val=0", "split.test=0", f"out={tmp_path}"
+    )
     assert set(tsv(run / "dataset.tsv")["split"]) == {"train"}
     assert "test" not in metrics(run)
 
