@@ -9,6 +9,7 @@ import pandas as pd
 
 from seqenh.io.cache import cached
 from seqenh.io.meme import Motif, read_meme, write_meme
+from seqenh.progress import progress
 from seqenh.settings.commands import JASPAR_RELEASE
 
 log = logging.getLogger(__name__)
@@ -18,7 +19,8 @@ MATCH_COLUMNS = [
     "motif", "target", "target_name", "p_value", "q_value", "importance", "offset", "strand"
 ]  # fmt: skip
 _FEWEST_TARGETS = 25
-_PATIENCE_SECONDS = 5
+_PATIENCE_SECONDS = 10
+_PAIRS_PER_CHUNK = 2_000_000
 
 
 def _write_jaspar(release: str, path: Path) -> None:
@@ -60,8 +62,6 @@ def compare_motifs(queries: list[Motif], targets: list[Motif]) -> np.ndarray:
     """(5, queries, targets): p-value, score, offset, overlap and strand of each best alignment."""
     from memelite import tomtom
 
-    if len(targets) < _FEWEST_TARGETS:
-        log.warning("The database has only %d motifs, too few for sound p-values", len(targets))
     message = "Matching motifs. The first use after installing compiles for a minute or two."
     notice = threading.Timer(_PATIENCE_SECONDS, log.info, [message])
     notice.start()
@@ -77,6 +77,18 @@ def match_motifs(
     """Each motif's best match, and all its others with a q-value below SIGNIFICANT."""
     if not motifs or not targets:
         return pd.DataFrame(columns=MATCH_COLUMNS)
+    if len(targets) < _FEWEST_TARGETS:
+        log.warning("The database has only %d motifs, too few for sound p-values", len(targets))
+    size = _PAIRS_PER_CHUNK // len(targets) + 1
+    chunks = [slice(first, first + size) for first in range(0, len(motifs), size)]
+    tables = [
+        _matches(motifs[chunk], importances[chunk], targets)
+        for chunk in progress(chunks, "matching motifs")
+    ]
+    return pd.concat(tables, ignore_index=True)
+
+
+def _matches(motifs: list[Motif], importances: list[float], targets: list[Motif]) -> pd.DataFrame:
     p_values, _, offsets, _, strands = compare_motifs(motifs, targets)
     p_values = p_values.clip(0, 1)
     adjusted = q_values(p_values)

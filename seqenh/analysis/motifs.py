@@ -6,9 +6,10 @@ from typing import TypeGuard
 
 import numpy as np
 import torch
+from torch.nn import functional
 
+from seqenh.analysis.kmers import kmer_motifs, ranked_kmers
 from seqenh.data.dataset import Dataset
-from seqenh.features.kmers import kmer_codes, kmer_names, reverse_complements
 from seqenh.features.onehot import OneHot, one_hot
 from seqenh.io.meme import Motif, information
 from seqenh.io.sequences import Sequences
@@ -17,7 +18,6 @@ from seqenh.models.neural import NetworkModel
 from seqenh.models.trained import KmerWeights, TrainedModel
 
 TOP_SHARE = 0.05
-_MOST_KMERS = 1000
 _MOST_SAMPLE_BASES = 3_000_000
 # Tomtom finds near-uniform columns highly similar to everything, so they are kept from it.
 _FEWEST_SITES = 10
@@ -48,21 +48,14 @@ def motif_sample(dataset: Dataset) -> Dataset:
     return Dataset(sample.table, sample.sequences)
 
 
-def _central_pieces(model: NetworkModel, sequences: Sequences) -> Sequences:
-    lengths = np.minimum(sequences.lengths, model.reach.longest)
-    return Sequences(
-        sequences.codes, sequences.starts + (sequences.lengths - lengths) // 2, lengths
-    )
-
-
 @torch.no_grad()
 def filter_counts(model: NetworkModel, sequences: Sequences) -> np.ndarray:
     """(filters, 4, width) base counts of the patches that pass half of each filter's maximum."""
     conv = next(model.network.each_block()).conv
-    width, pieces = conv.kernel_size[0], _central_pieces(model, sequences)
+    width, pieces = conv.kernel_size[0], model.central_pieces(sequences)
 
     def responses() -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
-        for flip in (False, True)[: 1 + model.settings.both_strands]:
+        for flip in model.flips:
             for _, codes, _ in model.batches(pieces, flip=flip):
                 patches = (
                     one_hot(codes).unfold(2, width, 1).transpose(1, 2).flatten(2).flatten(0, 1)
@@ -70,7 +63,7 @@ def filter_counts(model: NetworkModel, sequences: Sequences) -> np.ndarray:
                 # Padding is N, and a patch with an N is no site.
                 patches = patches[patches.sum(dim=1) == width]
                 if len(patches):
-                    yield patches, torch.addmm(conv.bias, patches, conv.weight.flatten(1).T)
+                    yield patches, functional.linear(patches, conv.weight.flatten(1), conv.bias)
 
     highest = torch.zeros(conv.out_channels, device=model.device)
     for _, activations in responses():
@@ -93,10 +86,11 @@ def filter_importances(model: NetworkModel, sample: Dataset) -> np.ndarray:
     model.network.eval()
     if model.network.lstm is not None:
         model.network.lstm.train()  # cuDNN gives gradients only then; it has no dropout
-    for rows, codes, lengths in model.batches(_central_pieces(model, sample.sequences), flip=False):
+    for rows, codes, lengths in model.batches(model.central_pieces(sample.sequences), flip=False):
         gap = model.network.fast(codes, lengths) @ torch.from_numpy(contrast[rows]).to(totals)
-        for_weight, for_bias = torch.autograd.grad(gap, list(conv.parameters()))
-        totals += ((for_weight * conv.weight).sum((1, 2)) + for_bias * conv.bias).detach()
+        weight, bias = conv.parameters()
+        for_weight, for_bias = torch.autograd.grad(gap, [weight, bias])
+        totals += ((for_weight * weight).sum((1, 2)) + for_bias * bias).detach()
     return totals.cpu().numpy()
 
 
@@ -136,23 +130,9 @@ def _filter_motifs(model: NetworkModel, sample: Dataset) -> Learned:
     return Learned(motifs, kept, method)
 
 
-def ranked_kmers(table: KmerWeights) -> np.ndarray:
-    """k-mer numbers by falling weight; of a merged pair of strands, only the first."""
-    numbers = np.arange(4**table.k)
-    if table.merged_strands:
-        numbers = numbers[numbers <= reverse_complements(table.k)]
-    return numbers[np.argsort(-table.weights[numbers], kind="stable")]
-
-
-def kmer_motifs(numbers: np.ndarray, k: int) -> list[Motif]:
-    matrices = np.eye(4)[kmer_codes(numbers, k)].transpose(0, 2, 1)
-    names = kmer_names(numbers, k).tolist()
-    return [Motif(name, name, matrix, 1) for name, matrix in zip(names, matrices, strict=True)]
-
-
-def _top_kmer_motifs(table: KmerWeights) -> Learned:
+def _top_kmer_motifs(table: KmerWeights, share: float, most: int | None) -> Learned:
     ranked = ranked_kmers(table)
-    top = ranked[: min(int(np.ceil(TOP_SHARE * len(ranked))), _MOST_KMERS)]
+    top = ranked[: int(np.ceil(share * len(ranked)))][:most]
     method = (
         f"The motifs are the {len(top):,} {table.k}-mers of {len(ranked):,} that speak most for "
         "enhancers. Importance is the k-mer's weight."
@@ -169,9 +149,12 @@ def has_filters(model: TrainedModel) -> TypeGuard[NetworkModel]:
     )
 
 
-def learned_motifs(model: TrainedModel, sample: Dataset) -> Learned:
+def learned_motifs(
+    model: TrainedModel, sample: Dataset, *, top: float = TOP_SHARE, most: int | None = None
+) -> Learned:
+    """Filters where the model has them, or else the `top` share of its k-mers, up to `most`."""
     if has_filters(model):
         return _filter_motifs(model, sample)
     if table := model.kmer_weights():
-        return _top_kmer_motifs(table)
+        return _top_kmer_motifs(table, top, most)
     return Learned([], [], "This model has neither sequence filters nor k-mer weights to show.")

@@ -32,4 +32,9 @@ COMMANDS = {
         "extract a model's motifs and match them to a database",
         "run=checkpoints/mine database=HOCOMOCO.meme out=motifs",
     ),
+    "export": Command(
+        "ExportSettings",
+        "write a network as ONNX, or an SVM's k-mer weights as deltaSVM reads them",
+        "run=checkpoints/mine out=model.onnx",
+    ),
 }

@@ -30,6 +30,12 @@ def _inapplicable(config: dict[str, Any]) -> dict[str, str]:
         reasons["features.folds"] = "the published protocol does not cross-fit"
     if features.get("scale") == "raw":
         reasons["features.pseudocount"] = "raw fold changes have none"
+    model = config.get("model") or {}
+    if model.get("kind") in ("spectrum", "gkm"):
+        reasons["features"] = f"{model['name']} counts k-mers itself"
+    if model and model.get("kind") != "network":
+        for key in set(config["trainer"]) - {"accelerator"}:
+            reasons[f"trainer.{key}"] = f"{model['name']} is not a network"
     if "input" in config and not config.get("genome"):
         reasons["window"] = "it cuts windows from a genome, and none is given"
     return reasons

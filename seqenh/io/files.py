@@ -35,7 +35,7 @@ def _reading(path: Path, mode: Any, **options: Any) -> Iterator[Any]:
             yield handle
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as plain UTF-8 text.") from error
-    except (EOFError, zlib.error, IsalError) as error:
+    except (EOFError, zlib.error, IsalError) as error:  # type: ignore[misc]
         raise InputError(f"{path} is damaged or cut short ({error}). Fetch it again.") from error
 
 

@@ -107,6 +107,7 @@ class Sequences:
             repeat=counts[:, 1] / np.maximum(self.lengths, 1),
             known=self.lengths - counts[:, 2],
             longest_unknown_run=counts[:, 3],
+            longest_known_run=counts[:, 4],
         )
 
 
@@ -120,6 +121,7 @@ class Composition:
     repeat: np.ndarray  # share of soft-masked bases
     known: np.ndarray  # number of A, C, G and T
     longest_unknown_run: np.ndarray
+    longest_known_run: np.ndarray
 
 
 @numba.njit(cache=True)
@@ -134,7 +136,7 @@ def _copy(
 
 @numba.njit(cache=True)
 def _count(codes: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    counts = np.zeros((len(starts), 4), np.int64)
+    counts = np.zeros((len(starts), 5), np.int64)
     for row in range(len(starts)):
         sequence = codes[starts[row] : starts[row] + lengths[row]]
         strong = masked = unknown = run = longest = 0
@@ -143,9 +145,10 @@ def _count(codes: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.nda
             strong += (code ^ (code >> 1)) & 1
             masked += code >> 3
             unknown += code == N
+        clear = 0 if unknown else len(sequence)
         if unknown:
-            for code in sequence:
-                run = run + 1 if code == N else 0
-                longest = max(longest, run)
-        counts[row] = strong, masked, unknown, longest
+            for code in sequence:  # a run of N counts up, and a run of bases down
+                run = max(run, 0) + 1 if code == N else min(run, 0) - 1
+                longest, clear = max(longest, run), max(clear, -run)
+        counts[row] = strong, masked, unknown, longest, clear
     return counts

@@ -9,13 +9,17 @@ from seqenh import __version__
 from seqenh.errors import InputError
 from seqenh.io.files import atomic
 from seqenh.io.tables import read_json, write_json
+from seqenh.models.conventional import ConventionalModel
 from seqenh.models.device import choose_device
 from seqenh.models.neural import NetworkModel
+from seqenh.models.svm.model import SvmModel
 from seqenh.models.trained import TrainedModel
 
 FORMAT = 1
 CONFIG_FILE, TENSOR_FILE = "model.json", "model.safetensors"
-_KINDS: dict[str, type[TrainedModel]] = {kind.kind: kind for kind in (NetworkModel,)}
+_KINDS: dict[str, type[TrainedModel]] = {
+    kind.kind: kind for kind in (NetworkModel, SvmModel, ConventionalModel)
+}
 
 
 def save_model(model: TrainedModel, folder: Path) -> None:

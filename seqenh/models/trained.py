@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 import torch
 
+from seqenh.features.kmers import reverse_complements
 from seqenh.io.sequences import Sequences
 
 OK = "ok"
@@ -22,18 +23,25 @@ class KmerWeights(NamedTuple):
     weights: np.ndarray  # (4**k,) in alphabetical order of the k-mers
     merged_strands: bool
 
+    def over_both_strands(self) -> "KmerWeights":
+        mean = (self.weights + self.weights[reverse_complements(self.k)]) / 2
+        return KmerWeights(self.k, mean, merged_strands=True)
+
 
 class TrainedModel(ABC):
     kind: ClassVar[str]
     threshold: float  # the score from which a sequence is called an enhancer
     window: int
-    fewest_known_bases: int = 1
     # Cautions that belong with every score, such as that the training data was simulated.
     notes: tuple[str, ...] = ()
 
     @abstractmethod
     def score(self, sequences: Sequences) -> np.ndarray:
-        """One float32 for each sequence, NaN if it offers the model nothing."""
+        """One float32 for each sequence, however little of it is known."""
+
+    @abstractmethod
+    def scorable(self, sequences: Sequences) -> np.ndarray:
+        """Whether each sequence has enough known bases for its score to mean something."""
 
     @abstractmethod
     def to(self, device: torch.device) -> Self: ...
@@ -56,14 +64,15 @@ class TrainedModel(ABC):
 
     def assess(self, sequences: Sequences) -> Scores:
         """A score or a reason for each sequence, in order."""
-        known = sequences.composition().known
-        usable = known >= self.fewest_known_bases
+        usable = self.scorable(sequences)
         values = np.full(len(sequences), np.nan, np.float32)
         if usable.any():
             values[usable] = self.score(sequences.take(usable))
         statuses = self.length_statuses(sequences.lengths)
-        statuses[np.isnan(values)] = "no score: too few known bases"
-        statuses[known == 0] = "no score: no known bases"
+        blank = sequences.take(~usable).composition().known == 0
+        statuses[~usable] = np.where(
+            blank, "no score: no known bases", "no score: too few known bases"
+        )
         return Scores(values, statuses)
 
     def predict(self, sequences: Iterable[str]) -> np.ndarray:

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 MAX_WINDOW = 100_000
 MAX_K = 12
+MAX_L = 13  # of gkm-SVM, whose tables then take 268 MB each
 MAX_PARAMETERS = 200_000_000
 
 

@@ -59,3 +59,9 @@ class PredictSettings(UsesRun):
 
 class MotifsSettings(UsesRun, FolderOutput):
     database: MotifDatabase
+    top: Annotated[float, Field(gt=0, le=1)]
+
+
+class ExportSettings(Settings):
+    run: InputPath
+    out: AbsolutePath

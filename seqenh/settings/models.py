@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from seqenh.settings.base import Settings, Share, as_list
+from seqenh.settings.base import MAX_K, MAX_L, KmerLength, Settings, Share, as_list
 
 Sizes = Annotated[list[PositiveInt], BeforeValidator(as_list)]
 
@@ -61,6 +61,78 @@ class NetworkSettings(Settings):
         return self
 
 
+class _Margin(Settings):
+    """What all SVMs share. Of several values of C, validation picks one."""
+
+    name: str
+    C: Annotated[list[PositiveFloat], BeforeValidator(as_list), Field(min_length=1)]
+    class_weights: bool
+    merge_strands: bool
+    tolerance: PositiveFloat
+    max_steps: PositiveInt
+
+
+class SpectrumSettings(_Margin):
+    kind: Literal["spectrum"]
+    k: KmerLength
+    mismatches: NonNegativeInt = 0
+    gaps: NonNegativeInt | None = None  # if given, the features are pairs of k-mers
+    degree: Literal[1, 2] = 1
+
+    @property
+    def word_length(self) -> int:
+        return self.k if self.gaps is None else 2 * self.k
+
+    @model_validator(mode="after")
+    def _features_fit_in_memory(self) -> Self:
+        if sum([self.mismatches > 0, self.gaps is not None, self.degree > 1]) > 1:
+            raise ValueError("mismatches, gaps and degree cannot be combined")
+        if self.mismatches >= self.k:
+            raise ValueError("mismatches must be fewer than k")
+        if self.gaps is not None and (self.k > 4 or self.word_length + self.gaps > MAX_K):
+            raise ValueError(f"pairs need k of at most 4, and 2k + gaps of at most {MAX_K}")
+        if self.degree > 1 and self.k > 6:
+            raise ValueError("degree 2 needs a weight for each pair of k-mers, so k is at most 6")
+        return self
+
+
+class GkmSettings(_Margin):
+    kind: Literal["gkm"]
+    kernel: Literal["estimated", "gapped"]
+    l: PositiveInt  # noqa: E741 (the name that the field knows)
+    k: PositiveInt
+    d: NonNegativeInt
+    centre_weighted: bool
+
+    @model_validator(mode="after")
+    def _words_fit_in_memory(self) -> Self:
+        if self.l > MAX_L:
+            raise ValueError(
+                f"l={self.l} needs several tables of 4^{self.l} weights; l is at most {MAX_L}"
+            )
+        if self.k > self.l or self.d > self.l - self.k:
+            raise ValueError("k must be at most l, and d at most l - k")
+        return self
+
+
+SvmSettings = Annotated[SpectrumSettings | GkmSettings, Field(discriminator="kind")]
+
+
+class ConventionalSettings(Settings):
+    """One of scikit-learn's classifiers, on flattened features."""
+
+    kind: Literal["conventional"]
+    name: Literal[
+        "linear_svc", "rbf_svc", "decision_tree", "random_forest", "adaboost", "naive_bayes"
+    ]
+    both_strands: bool
+    C: PositiveFloat | None = None
+    gamma: PositiveFloat | Literal["scale"] | None = None
+    max_depth: PositiveInt | None = None
+    n_estimators: PositiveInt | None = None
+    max_features: PositiveInt | Literal["sqrt"] | None = None
+
+
 class TrainerSettings(Settings):
     """Lightning's Trainer arguments. Those not named here are passed on unchecked."""
 
@@ -74,4 +146,7 @@ class TrainerSettings(Settings):
     precision: Literal["auto", "32-true", "bf16-mixed", "16-mixed", 32, 16, "bf16"]
 
 
-Model = NetworkSettings
+Model = Annotated[
+    NetworkSettings | SpectrumSettings | GkmSettings | ConventionalSettings,
+    Field(discriminator="kind"),
+]

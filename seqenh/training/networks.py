@@ -16,14 +16,13 @@ from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from seqenh.data.build import Prepared
 from seqenh.errors import InputError
-from seqenh.features.fold_change import FoldChange, fit_fold_change
-from seqenh.features.onehot import OneHot
 from seqenh.io.files import atomic
 from seqenh.models.device import choose_device, fastest_precision
 from seqenh.models.neural import NetworkModel
 from seqenh.settings.commands import TrainSettings
-from seqenh.settings.features import FoldChangeSettings
+from seqenh.settings.models import NetworkSettings
 from seqenh.training.datamodule import SequenceDataModule, Serving
+from seqenh.training.encoders import fit_encoder
 from seqenh.training.epochs import EpochKeeper
 from seqenh.training.fitted import Fitted
 from seqenh.training.module import Classifier
@@ -59,7 +58,7 @@ def _trainer(options: dict[str, Any], folder: Path, keeper: EpochKeeper) -> pl.T
     last = ModelCheckpoint(
         folder, filename="last", save_on_train_epoch_end=True, enable_version_counter=False
     )
-    ours = {
+    ours: dict[str, Any] = {
         "logger": TensorBoardLogger(folder, "tensorboard", version="", default_hp_metric=False),
         "callbacks": [keeper, last],
         "plugins": [_AtomicCheckpoints()],
@@ -74,9 +73,11 @@ def _trainer(options: dict[str, Any], folder: Path, keeper: EpochKeeper) -> pl.T
         raise InputError(f"Lightning refuses the trainer settings: {error}") from error
 
 
-def fit_network(prepared: Prepared, settings: TrainSettings, folder: Path) -> Fitted:
+def fit_network(
+    prepared: Prepared, network: NetworkSettings, settings: TrainSettings, folder: Path
+) -> Fitted:
     """Train on the train split, and keep the weights with the lowest validation loss."""
-    dataset, network = prepared.dataset, settings.model
+    dataset = prepared.dataset
     training = dataset.part("train")
     device = choose_device(settings.trainer.accelerator)
     options = settings.trainer.model_dump() | {"accelerator": device.type}
@@ -86,12 +87,7 @@ def fit_network(prepared: Prepared, settings: TrainSettings, folder: Path) -> Fi
         log.warning("With no validation rows, training runs all %d epochs", options["max_epochs"])
         options["limit_val_batches"] = 0
 
-    encoder: OneHot | FoldChange = OneHot()
-    folds = None
-    if isinstance(settings.features, FoldChangeSettings):
-        encoder, folds = fit_fold_change(
-            settings.features, dataset, prepared.controls, settings.seed
-        )
+    encoder, folds = fit_encoder(prepared, settings)
     torch.manual_seed(settings.seed)
     model = NetworkModel(network, encoder, training.window)
     serving = Serving(

@@ -19,7 +19,7 @@ REPORT = "report.html"  # written last, so it marks a finished folder
 _OURS = {
     CONFIG, REPORT, "dataset.tsv", "dropped.tsv", "positives.fa", "negatives.fa", "balance.png",
     "metrics.json", "predictions.tsv", "model.json", "model.safetensors", "last.ckpt",
-    "tensorboard", "motifs.meme", "motif_matches.tsv", "motif_sample",
+    "tensorboard", "motifs.meme", "motif_matches.tsv", "motif_sample", "kmer_weights.tsv",
 }  # fmt: skip
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from seqenh.analysis.kmers import weight_table
 from seqenh.analysis.matching import SIGNIFICANT, load_database, match_motifs
 from seqenh.analysis.motifs import Learned, learned_motifs
 from seqenh.data.dataset import Dataset
@@ -42,11 +43,15 @@ def motifs(settings: MotifsSettings) -> Path:
     check_folder(settings)
     model = load_model(settings.run, device=settings.device)
     database = load_database(settings.database, settings.cache)
-    learned = learned_motifs(model, Dataset.from_export(settings.run / SAMPLE_FOLDER))
+    learned = learned_motifs(
+        model, Dataset.from_export(settings.run / SAMPLE_FOLDER), top=settings.top
+    )
     if not learned.motifs:
         raise InputError(f"{settings.run} yields no motifs. {learned.method}")
     with output_folder(settings, "motifs") as folder:
         matches = write_motifs(learned, database, folder)
+        if table := model.kmer_weights():
+            write_table(folder / "kmer_weights.tsv", weight_table(table))
         source = Path(settings.database).name if settings.database else "no database"
         page = Page(f"Motifs of {settings.run.name}", f"Matched to {source}.", model.notes)
         add_motifs(page, learned, matches, database)

@@ -26,6 +26,7 @@ from seqenh.workflows.prepare import describe
 log = logging.getLogger(__name__)
 
 METRICS_FORMAT = 1
+_MOST_KMERS = 200  # `seqenh motifs` takes the time to match more
 _SPLIT_TITLES = {"test": "test", "val": "validation"}
 
 
@@ -86,7 +87,7 @@ def train(settings: TrainSettings) -> Path:
 
         sample = motif_sample(dataset)
         sample.export(folder / SAMPLE_FOLDER)
-        learned = learned_motifs(model, sample)
+        learned = learned_motifs(model, sample, most=_MOST_KMERS)
         matches = write_motifs(learned, database, folder)
 
         page = Page(f"{name} on {settings.data.title}", describe(settings, dataset), cautions)

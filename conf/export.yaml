@@ -1,0 +1,2 @@
+run: ???  # a run folder
+out: ???  # the file to write

@@ -1,0 +1,7 @@
+# Gaussian naive Bayes on flattened features.
+defaults:
+  - base/conventional
+  - _self_
+
+name: naive_bayes
+

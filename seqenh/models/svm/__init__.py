@@ -1,0 +1,1 @@
+"""k-mer SVMs, trained without a Gram matrix."""
