@@ -1,3 +1,3 @@
+# The dataset settings of train, so that experiment= works here too.
 defaults:
-  - dataset
-  - folder
+  - train

@@ -5,3 +5,5 @@ defaults:
 
 kind: demo
 enhancers: 3000
+cell_type: blood  # or liver or immune, which share the genome and a tenth of the enhancers
+divergence: 0.0  # a related species, in which this share of the neutral bases differs

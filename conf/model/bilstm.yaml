@@ -1,6 +1,6 @@
 # A BiLSTM reading motif scores: on raw bases it learns little from a few thousand regions.
 defaults:
-  - base/network
+  - base/network@_here_
   - _self_
 
 name: bilstm

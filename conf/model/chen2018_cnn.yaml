@@ -2,7 +2,7 @@
 # known to us. This one is the default of the first author's code of that year, and lies inside
 # the paper's search space.
 defaults:
-  - base/network
+  - base/network@_here_
   - _self_
 
 name: chen2018_cnn

@@ -1,6 +1,6 @@
 # One layer of motif detectors, each reporting its best site and its total.
 defaults:
-  - base/network
+  - base/network@_here_
   - _self_
 
 name: cnn

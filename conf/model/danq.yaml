@@ -1,6 +1,6 @@
 # DanQ (Quang & Xie 2016): a convolution, a BiLSTM and a wide dense layer.
 defaults:
-  - base/network
+  - base/network@_here_
   - _self_
 
 name: danq

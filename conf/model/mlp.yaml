@@ -1,6 +1,6 @@
 # Dense layers applied to each position on its own, as in SeqEnhDL, then pooled.
 defaults:
-  - base/network
+  - base/network@_here_
   - _self_
 
 name: mlp

@@ -2,3 +2,4 @@
 kind: regions
 regions: ???
 ratio: null  # null: all of them
+shared: drop  # where the two sets overlap, drop both regions; or keep the positive

@@ -2,15 +2,13 @@
 
 import logging
 import threading
-from pathlib import Path
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
-from seqenh.io.cache import cached
-from seqenh.io.meme import Motif, read_meme, write_meme
+from seqenh.io.meme import Motif
 from seqenh.progress import progress
-from seqenh.settings.commands import JASPAR_RELEASE
 
 log = logging.getLogger(__name__)
 
@@ -21,31 +19,6 @@ MATCH_COLUMNS = [
 _FEWEST_TARGETS = 25
 _PATIENCE_SECONDS = 10
 _PAIRS_PER_CHUNK = 2_000_000
-
-
-def _write_jaspar(release: str, path: Path) -> None:
-    from pyjaspar import jaspardb
-
-    motifs = []
-    for entry in jaspardb(release=release).fetch_motifs(
-        collection="CORE", tax_group=["vertebrates"]
-    ):
-        counts = np.array([entry.counts[base] for base in "ACGT"], float)
-        sites = counts.sum(axis=0)
-        motifs.append(Motif(entry.matrix_id, entry.name, counts / sites, round(sites.max())))
-    write_meme(path, motifs)
-
-
-def load_database(name: str | None, cache: Path) -> list[Motif]:
-    """A MEME file, or the CORE vertebrate motifs of a JASPAR release such as JASPAR2024."""
-    if name is None:
-        return []
-    if not JASPAR_RELEASE.fullmatch(name):
-        return read_meme(Path(name))
-    folder = cached(
-        cache / "motifs", name, lambda target: _write_jaspar(name, target / "core.meme")
-    )
-    return read_meme(folder / "core.meme")
 
 
 def q_values(p_values: np.ndarray) -> np.ndarray:
@@ -71,6 +44,19 @@ def compare_motifs(queries: list[Motif], targets: list[Motif]) -> np.ndarray:
         notice.cancel()
 
 
+def _chunks(motifs: list[Motif], targets: list[Motif]) -> Iterable[slice]:
+    size = _PAIRS_PER_CHUNK // len(targets) + 1
+    return progress([slice(at, at + size) for at in range(0, len(motifs), size)], "matching motifs")
+
+
+def significant_pairs(motifs: list[Motif], targets: list[Motif], q_value: float) -> np.ndarray:
+    """(motifs, targets): whether each pair matches below the q-value."""
+    found = np.zeros((len(motifs), len(targets)), bool)
+    for part in _chunks(motifs, targets):
+        found[part] = q_values(compare_motifs(motifs[part], targets)[0].clip(0, 1)) < q_value
+    return found
+
+
 def match_motifs(
     motifs: list[Motif], importances: list[float], targets: list[Motif]
 ) -> pd.DataFrame:
@@ -79,11 +65,8 @@ def match_motifs(
         return pd.DataFrame(columns=MATCH_COLUMNS)
     if len(targets) < _FEWEST_TARGETS:
         log.warning("The database has only %d motifs, too few for sound p-values", len(targets))
-    size = _PAIRS_PER_CHUNK // len(targets) + 1
-    chunks = [slice(first, first + size) for first in range(0, len(motifs), size)]
     tables = [
-        _matches(motifs[chunk], importances[chunk], targets)
-        for chunk in progress(chunks, "matching motifs")
+        _matches(motifs[part], importances[part], targets) for part in _chunks(motifs, targets)
     ]
     return pd.concat(tables, ignore_index=True)
 

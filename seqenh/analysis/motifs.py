@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeGuard
 
 import numpy as np
+import pandas as pd
 import torch
 from torch.nn import functional
 
@@ -14,6 +16,8 @@ from seqenh.features.onehot import OneHot, one_hot
 from seqenh.io.meme import Motif, information
 from seqenh.io.sequences import Sequences
 from seqenh.models.device import exact_convolutions
+from seqenh.models.ensemble import leaves
+from seqenh.models.motif_scan import ScanModel
 from seqenh.models.neural import NetworkModel
 from seqenh.models.trained import KmerWeights, TrainedModel
 
@@ -33,6 +37,10 @@ class Learned:
     motifs: list[Motif]
     importances: list[float]
     method: str  # a sentence on where they come from, or on why there are none
+
+    def table(self) -> pd.DataFrame:
+        rows = [(motif.id, motif.name) for motif in self.motifs]
+        return pd.DataFrame(rows, columns=["motif", "name"]).assign(importance=self.importances)
 
 
 def motif_sample(dataset: Dataset) -> Dataset:
@@ -55,7 +63,7 @@ def filter_counts(model: NetworkModel, sequences: Sequences) -> np.ndarray:
     width, pieces = conv.kernel_size[0], model.central_pieces(sequences)
 
     def responses() -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
-        for flip in model.flips:
+        for flip in (False, True) if model.settings.mirrored else model.flips:
             for _, codes, _ in model.batches(pieces, flip=flip):
                 patches = (
                     one_hot(codes).unfold(2, width, 1).transpose(1, 2).flatten(2).flatten(0, 1)
@@ -74,20 +82,30 @@ def filter_counts(model: NetworkModel, sequences: Sequences) -> np.ndarray:
     return counts.view_as(conv.weight).cpu().numpy()
 
 
-def filter_importances(model: NetworkModel, sample: Dataset) -> np.ndarray:
+def _contrast(labels: np.ndarray) -> np.ndarray:
+    """Weights on the rows that give the gap between the classes' means."""
+    return np.where(labels == 1, 1 / labels.sum(), -1 / (labels == 0).sum())
+
+
+def filter_importances(model: NetworkModel, sample: Dataset, weights: np.ndarray) -> np.ndarray:
     """Each filter's part in the gap between the mean logits of positives and of negatives.
 
     This is gradient times activation, which is exact when only pooling and a linear layer follow.
     Scaling a filter's weights scales its activation, so the weights' gradient gives it directly.
+    `weights` are those of the network's outputs in the logit.
     """
-    conv, labels = next(model.network.each_block()).conv, sample.labels
-    contrast = np.where(labels == 1, 1 / labels.sum(), -1 / (labels == 0).sum())
+    conv, contrast = (
+        next(model.network.each_block()).conv,
+        _contrast(sample.labels)[:, None] * weights,
+    )
     totals = torch.zeros(conv.out_channels, device=model.device)
     model.network.eval()
     if model.network.lstm is not None:
         model.network.lstm.train()  # cuDNN gives gradients only then; it has no dropout
     for rows, codes, lengths in model.batches(model.central_pieces(sample.sequences), flip=False):
-        gap = model.network.fast(codes, lengths) @ torch.from_numpy(contrast[rows]).to(totals)
+        gap = (
+            model.network.fast(codes, lengths) * torch.from_numpy(contrast[rows]).to(totals)
+        ).sum()
         weight, bias = conv.parameters()
         for_weight, for_bias = torch.autograd.grad(gap, [weight, bias])
         totals += ((for_weight * weight).sum((1, 2)) + for_bias * bias).detach()
@@ -110,10 +128,10 @@ def _informative_core(counts: np.ndarray) -> np.ndarray | None:
     return probabilities[:, strong[0] : strong[-1] + 1]
 
 
-def _filter_motifs(model: NetworkModel, sample: Dataset) -> Learned:
+def _filter_motifs(model: NetworkModel, sample: Dataset, weights: np.ndarray) -> Learned:
     with exact_convolutions():
         counts = filter_counts(model, sample.sequences)
-        importances = filter_importances(model, sample)
+        importances = filter_importances(model, sample, weights)
     motifs, kept = [], []
     for number in np.argsort(-importances, kind="stable"):
         if (core := _informative_core(counts[number])) is not None:
@@ -153,8 +171,32 @@ def learned_motifs(
     model: TrainedModel, sample: Dataset, *, top: float = TOP_SHARE, most: int | None = None
 ) -> Learned:
     """Filters where the model has them, or else the `top` share of its k-mers, up to `most`."""
-    if has_filters(model):
-        return _filter_motifs(model, sample)
-    if table := model.kmer_weights():
-        return _top_kmer_motifs(table, top, most)
-    return Learned([], [], "This model has neither sequence filters nor k-mer weights to show.")
+    for leaf, weights in leaves(model):
+        if has_filters(leaf):
+            return _filter_motifs(leaf, sample, weights)
+        if table := leaf.kmer_weights():
+            return _top_kmer_motifs(table, top, most)
+    return Learned(
+        [], [], "This model has neither learned sequence filters nor k-mer weights to show."
+    )
+
+
+def given_motifs(model: TrainedModel, sample: Dataset) -> Learned | None:
+    """The known motifs that the model scans with, if any, by their part in its logits."""
+    scan, weights = next(
+        (pair for pair in leaves(model) if isinstance(pair[0], ScanModel)), (None, None)
+    )
+    if not isinstance(scan, ScanModel):
+        return None
+    with scan.scoring():
+        terms = scan.terms(scan.pooled(sample.sequences)).cpu().numpy()
+        parts = (_contrast(sample.labels) @ terms) * (weights @ scan.linear.weight.cpu().numpy())
+    by_filter, motifs = parts.reshape(-1, scan.block.conv.out_channels).sum(axis=0), scan.motifs()
+    order = np.argsort(-by_filter[: len(motifs)], kind="stable")
+    method = (
+        f"These {len(motifs):,} motifs of {Path(scan.settings.motifs).name} were given to the model, "
+        "which learned only how much each counts. Importance is the motif's part in the gap between "
+        f"the classes' mean logits: {by_filter[: len(motifs)].sum():.2f} in all, beside "
+        f"{by_filter[len(motifs) :].sum():.2f} for short words. Similar motifs share their part."
+    )
+    return Learned([motifs[index] for index in order], by_filter[order].tolist(), method)

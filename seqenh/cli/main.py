@@ -3,7 +3,9 @@
 import argparse
 import logging
 import os
+import signal
 import sys
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -39,6 +41,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--config-dir", "-cd", metavar="DIR", type=Path, help="a folder laid out like conf/ to add"
     )
+    parser.add_argument(
+        "-m", "--multirun", action="store_true", help="run every combination of KEY=A,B,..."
+    )
     return parser
 
 
@@ -53,7 +58,7 @@ def execute(argv: list[str]) -> Any:
     """Run a command line and return the command's result. Faults are raised as InputError."""
     parser = _parser()
     arguments = parser.parse_intermixed_args(argv)
-    name = arguments.command
+    name = arguments.command and arguments.command.replace("-", "_")
     if name is None:
         return parser.print_help()
     if name not in COMMANDS:
@@ -67,16 +72,27 @@ def execute(argv: list[str]) -> Any:
         from seqenh.cli.help import command_help
 
         return print(command_help(request))
-    from seqenh.cli.validate import settings_for
+    if arguments.multirun:
+        from seqenh.cli.sweep import multirun
+
+        return multirun(request)
+    from seqenh.cli.validate import settings_for, trial_settings
 
     settings = settings_for(request)
-    return getattr(import_module(f"seqenh.workflows.{name}"), name)(settings)
+    workflow = getattr(import_module(f"seqenh.workflows.{name}"), name)
+    return (
+        workflow(settings, partial(trial_settings, request))
+        if name == "tune"
+        else workflow(settings)
+    )
 
 
 def main(argv: list[str] | None = None) -> int:
     logger, handler = logging.getLogger("seqenh"), logging.StreamHandler()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
+    # A scheduler's SIGTERM unwinds as Ctrl-C does, which leaves no half-written file.
+    on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         execute(sys.argv[1:] if argv is None else argv)
     except BrokenPipeError:  # the reader, such as `head`, has all it wants
@@ -89,4 +105,5 @@ def main(argv: list[str] | None = None) -> int:
         return 130
     finally:
         logger.removeHandler(handler)
+        signal.signal(signal.SIGTERM, on_terminate)
     return 0

@@ -1,44 +1,20 @@
 """A plain config to typed settings, or a message that says what is wrong with it."""
 
+from importlib import import_module
 from typing import Any
 
 from pydantic import ValidationError
 
+from seqenh.cli.applicable import applicable
 from seqenh.cli.commands import COMMANDS
-from seqenh.cli.compose import Request, compose_config
+from seqenh.cli.compose import Request, compose_config, options, override_key, read_config
+from seqenh.cli.entries import dataset_entry, each_entry, model_entry
 from seqenh.errors import InputError
-from seqenh.settings import commands
 
 
-def _inapplicable(config: dict[str, Any]) -> dict[str, str]:
-    """The keys that this config leaves no use for, each with the reason."""
-    reasons = {}
-    data, split = config.get("data") or {}, config.get("split") or {}
-    if data.get("kind") == "fasta":
-        if data.get("negatives"):
-            reasons["negatives"] = "data.negatives already gives the negatives"
-        if data.get("test_positives"):
-            reasons["split.test"] = reasons["split.test_chroms"] = (
-                "the test files are the test split"
-            )
-        reasons["features.controls"] = "with no genome, the training negatives are the controls"
-    for name in ("val", "test"):
-        if split.get(f"{name}_chroms"):
-            reasons.setdefault(f"split.{name}", f"split.{name}_chroms names that split")
-    features = config.get("features") or {}
-    if features.get("protocol") == "as_published":
-        reasons["features.folds"] = "the published protocol does not cross-fit"
-    if features.get("scale") == "raw":
-        reasons["features.pseudocount"] = "raw fold changes have none"
-    model = config.get("model") or {}
-    if model.get("kind") in ("spectrum", "gkm"):
-        reasons["features"] = f"{model['name']} counts k-mers itself"
-    if model and model.get("kind") != "network":
-        for key in set(config["trainer"]) - {"accelerator"}:
-            reasons[f"trainer.{key}"] = f"{model['name']} is not a network"
-    if "input" in config and not config.get("genome"):
-        reasons["window"] = "it cuts windows from a genome, and none is given"
-    return reasons
+def settings_class(command: str) -> Any:
+    module, name = COMMANDS[command].settings.split(".")
+    return getattr(import_module(f"seqenh.settings.{module}"), name)
 
 
 def _missing(config: dict[str, Any], prefix: str = "") -> list[str]:
@@ -49,6 +25,13 @@ def _missing(config: dict[str, Any], prefix: str = "") -> list[str]:
         elif value == "???":
             found.append(f"{prefix}{key}=...")
     return found
+
+
+def _complete(config: dict[str, Any]) -> dict[str, Any]:
+    if missing := _missing(config):
+        where = (config.get("data") or {}).get("published")
+        raise InputError(f"give {' and '.join(missing)}{f' ({where})' if where else ''}")
+    return config
 
 
 def _explain(error: ValidationError, config: dict[str, Any]) -> str:
@@ -70,18 +53,92 @@ def _explain(error: ValidationError, config: dict[str, Any]) -> str:
     return f"{subject}{': ' if subject else ''}{', or '.join(dict.fromkeys(messages))}."
 
 
+def _divided(request: Request, keys: set[str]) -> tuple[list[str], list[str]]:
+    """The overrides of these keys or of what lies under them, and the rest."""
+    own = [o for o in request.overrides if {override_key(o), override_key(o).split(".")[0]} & keys]
+    return own, [override for override in request.overrides if override not in own]
+
+
+def _with_sets(request: Request) -> dict[str, Any]:
+    """The data settings typed beside data=multi or data=pooled are for the sets."""
+    theirs = {key for key in request.keys if key.startswith("data.")} - {"data.sets"}
+    shared, own = _divided(
+        request, theirs - ({"data.orthologues"} if request.typed("data") == "pooled" else set())
+    )
+    config = _complete(compose_config(request.but(own)))
+    for_sets = request.but(
+        [*shared, *_divided(request, {"experiment"})[0]], command="prepare", saved=None
+    )
+    sets = each_entry(config["data"]["sets"], dataset_entry, for_sets, _one_config)
+    config["data"]["sets"] = {name: each["data"] for name, each in sets.items()}
+    return config
+
+
+def _with_search(request: Request) -> dict[str, Any]:
+    """The search space is the model's own unless one is chosen. A typed setting is not searched."""
+    if not request.typed("search") and not (
+        request.saved and "search" in read_config(request.saved)
+    ):
+        model = _composed(request.but(_divided(request, {"search"})[1]))["model"]["name"]
+        if model not in options("search"):
+            raise InputError(
+                f"{model} has no search space. Choose search= from: {', '.join(options('search'))}."
+            )
+        request = request.but([f"search={model}", *request.overrides])
+    config = _composed(request)
+    for key in request.keys:
+        *path, last = key.split(".")
+        branch = config["search"]["space"]
+        for step in path:
+            branch = branch.get(step) or {}
+        if path and (branch.pop(last, None) or {}).get("per_layer"):
+            raise InputError(
+                f"{key} is searched for each layer. Change search.space.{key} instead."
+            )
+    return config
+
+
+def _composed(request: Request) -> dict[str, Any]:
+    has_sets = request.typed("data") in ("multi", "pooled")
+    return _with_sets(request) if has_sets else compose_config(request)
+
+
+def _one_config(request: Request) -> dict[str, Any]:
+    config = _with_search(request) if request.command == "tune" else _composed(request)
+    return _complete(applicable(config, request, set(settings_class(request.command).model_fields)))
+
+
+def _many_configs(request: Request, listing: str) -> dict[str, Any]:
+    own, shared = _divided(request, set(compose_config(Request(request.command))))
+    config = compose_config(request.but(own))
+    entries = config.pop(listing)
+    if "runs" in config:  # saved by this command
+        if shared or request.typed(listing):
+            raise InputError(f"{request.saved} fixes every run's settings. Edit them there.")
+        return config
+    _complete({listing: entries})
+    runs = request.but(shared, command="train")
+    if request.command == "contrast":
+        if any(key.partition(".")[0] == "negatives" for key in runs.keys):
+            raise InputError("negatives cannot apply: each dataset is the other's. Leave it out.")
+    read = model_entry if listing == "models" else dataset_entry
+    configs = each_entry(entries, read, runs, _one_config)
+    for each in configs.values():
+        if request.command == "contrast" and each["negatives"]:  # unused, so the cheapest kind
+            each["negatives"] = {"kind": "shuffle", "ratio": 1}
+    return config | {"runs": configs}
+
+
 def settings_for(request: Request) -> Any:
-    config = compose_config(request)
-    sections = [key for key, value in config.items() if isinstance(value, dict)]
-    for key, reason in _inapplicable(config).items():
-        for override, typed in zip(request.overrides, request.keys, strict=True):
-            if typed == key or typed.startswith(f"{key}."):
-                raise InputError(f"{override} cannot apply: {reason}. Leave it out.")
-        if key in sections:
-            config[key] = None
-    if missing := _missing(config):
-        raise InputError(f"give {' and '.join(missing)}")
+    listing = COMMANDS[request.command].listing
+    config = _many_configs(request, listing) if listing else _one_config(request)
     try:
-        return getattr(commands, COMMANDS[request.command].settings).model_validate(config)
+        return settings_class(request.command).model_validate(config)
     except ValidationError as error:
         raise InputError(_explain(error, config)) from error
+
+
+def trial_settings(request: Request, overrides: list[str]) -> Any:
+    """What `train` would run with the settings of a `tune` request, and these overrides."""
+    kept = _divided(request, {"search", "out", "overwrite", "resume"})[1]
+    return settings_for(request.but([*kept, *overrides], command="train"))

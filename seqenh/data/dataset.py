@@ -1,6 +1,6 @@
 """The one dataset type: a table of rows beside their base codes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -9,12 +9,15 @@ import numpy as np
 import pandas as pd
 
 from seqenh.errors import InputError
-from seqenh.io.fasta import read_fasta, write_fasta
+from seqenh.io.fasta import write_fasta
+from seqenh.io.packed import read_packed, write_packed
 from seqenh.io.sequences import Sequences, wipe_soft_mask
 from seqenh.io.tables import read_json, read_table, write_json, write_table
 
 COLUMNS = ["name", "chrom", "start", "end", "label", "split", "gc", "length", "repeat", "group"]
 DROPPED_COLUMNS = ["name", "chrom", "start", "end", "file", "line", "reason"]
+OUTPUT = "label:"  # opens the title of each output's own labels
+ARCHIVE = "sequences.npy"
 _CLASS_FILES = {1: "positives.fa", 0: "negatives.fa"}
 
 
@@ -89,46 +92,67 @@ class Dataset:
         counts = self.dropped["reason"].value_counts()
         return "; ".join(f"{count:,}: {reason}" for reason, count in counts.items())
 
-    def write_tables(self, folder: Path) -> None:
-        write_table(folder / "dataset.tsv", self.table[COLUMNS])
-        write_table(folder / "dropped.tsv", self.dropped)
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        """The names of the sets, such as cell types, that each have a label of their own."""
+        return tuple(name.removeprefix(OUTPUT) for name in self.table if name.startswith(OUTPUT))
 
-    def export(self, folder: Path) -> None:
-        """The tables and one FASTA file per class, for people and other tools."""
-        self.write_tables(folder)
+    @property
+    def targets(self) -> np.ndarray:
+        """(rows, outputs) labels, or the one label as a column."""
+        columns = [OUTPUT + name for name in self.outputs] or ["label"]
+        return self.table[columns].fillna(0).to_numpy(np.int64, copy=True)
+
+    def for_output(self, name: str) -> Self:
+        return self.assign(label=self.targets[:, self.outputs.index(name)])
+
+    def write_tables(self, folder: Path) -> None:
+        own = dict(zip([OUTPUT + name for name in self.outputs], self.targets.T, strict=False))
+        columns = [*COLUMNS, *(["source"] if "source" in self.table else [])]
+        write_table(folder / "dataset.tsv", self.table[columns].assign(**own))
+        write_table(folder / "dropped.tsv", self.dropped)
+        write_json(folder / "notes.json", self.notes)
+
+    def write_fasta(self, folder: Path) -> None:
         for label, name in _CLASS_FILES.items():
             members = self.take(self.labels == label)
             write_fasta(folder / name, members.table["name"], members.sequences)
 
+    def archive(self, folder: Path) -> None:
+        """The compact form that run folders and prepared folders keep."""
+        self.write_tables(folder)
+        write_packed(folder / ARCHIVE, self.sequences)
+
     @classmethod
-    def from_export(cls, folder: Path) -> Self:
-        for name in ("dataset.tsv", "dropped.tsv", *_CLASS_FILES.values()):
-            if not (folder / name).is_file():
-                raise InputError(f"{folder} has no {name}. Give a folder made by seqenh prepare.")
+    def _read(cls, folder: Path, read_sequences: Callable[[np.ndarray], Sequences]) -> Self:
         table = read_table(folder / "dataset.tsv")
-        by_class = Sequences.join([read_fasta(folder / n).sequences for n in _CLASS_FILES.values()])
-        order = np.argsort(-table["label"].to_numpy(), kind="stable")
-        if not np.array_equal(table["length"].to_numpy()[order], by_class.lengths):
-            raise InputError(f"{folder}: the FASTA files no longer match dataset.tsv.")
-        return cls(table, by_class.take(np.argsort(order)), read_table(folder / "dropped.tsv"))
+        sequences = read_sequences(table["length"].to_numpy(np.int64, copy=True))
+        notes = tuple(read_json(folder / "notes.json"))
+        return cls(table, sequences, read_table(folder / "dropped.tsv"), notes)
+
+    @classmethod
+    def from_archive(cls, folder: Path) -> Self:
+        for name in ("dataset.tsv", "dropped.tsv", "notes.json", ARCHIVE):
+            if not (folder / name).is_file():
+                raise InputError(f"{folder} has no {name}. Give a folder made by prepare or train.")
+        try:
+            return cls._read(folder, lambda lengths: read_packed(folder / ARCHIVE, lengths))
+        except (KeyError, pd.errors.ParserError, pd.errors.EmptyDataError) as error:
+            raise InputError(
+                f"{folder / 'dataset.tsv'} is damaged. Copy the folder again."
+            ) from error
 
     def save(self, folder: Path) -> None:
         """The form kept in the cache, whose codes `open` maps rather than reads."""
         self.write_tables(folder)
         np.save(folder / "codes.npy", self.sequences.codes)
         np.save(folder / "starts.npy", self.sequences.starts)
-        write_json(folder / "notes.json", self.notes)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        table = read_table(folder / "dataset.tsv")
-        sequences = Sequences(
-            np.asarray(np.load(folder / "codes.npy", mmap_mode="c")),
-            np.load(folder / "starts.npy"),
-            table["length"].to_numpy(np.int64, copy=True),
-        )
-        notes = tuple(read_json(folder / "notes.json"))
-        return cls(table, sequences, read_table(folder / "dropped.tsv"), notes)
+        codes = np.asarray(np.load(folder / "codes.npy", mmap_mode="c"))
+        starts = np.load(folder / "starts.npy")
+        return cls._read(folder, lambda lengths: Sequences(codes, starts, lengths))
 
 
 def _stack(tables: list[pd.DataFrame]) -> pd.DataFrame:

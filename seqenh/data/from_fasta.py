@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from seqenh.data.dataset import Dataset, described
@@ -30,13 +31,16 @@ def _coordinates(header: str, length: int) -> tuple[str | None, int | None, int 
     return chrom, start - is_one_based, end
 
 
-def _read(path: Path, label: int, split: str | None) -> Dataset:
+def _read(path: Path, label: int, split: str | None, tag: str | None) -> Dataset:
     records = read_fasta(path)
     places = map(_coordinates, records.headers, records.sequences.lengths.tolist())
     table = pd.DataFrame(places, columns=["chrom", "start", "end"]).assign(
         name=records.names, label=label, split=split, file=path.name, line=records.lines
     )
     dataset = described(table, records.sequences, soft_masked=False)
+    if tag:
+        tagged = np.array([tag.lower() in header.lower() for header in records.headers])
+        dataset = dataset.drop(~tagged, f"no {tag!r} in its header")
     dataset = dataset.drop(dataset.table["known"] == 0, "no known bases")
     too_few = f"fewer than {_SHORTEST_RECORD} known bases"
     dataset = dataset.drop(dataset.table["known"] < _SHORTEST_RECORD, too_few)
@@ -56,7 +60,10 @@ def fasta_rows(data: FastaData) -> Dataset:
         (data.test_positives, 1, "test"),
         (data.test_negatives, 0, "test"),
     ]
-    dataset = Dataset.join([_read(path, label, split) for path, label, split in sources if path])
+    tags = data.negative_tag, data.positive_tag
+    dataset = Dataset.join(
+        [_read(Path(path), label, split, tags[label]) for path, label, split in sources if path]
+    )
     # The files may spell a chromosome differently; the first spelling stands for all.
     spelling: dict[str, str] = {}
     chroms = dataset.table["chrom"]

@@ -1,15 +1,18 @@
 """Regions on a genome as rows of a dataset."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from seqenh.data.dataset import Dataset
+from seqenh.data.dataset import OUTPUT, Dataset
 from seqenh.data.groups import footprints
 from seqenh.data.intervals import overlaps
-from seqenh.data.windows import SPAN, cut_windows, load_regions, load_spans, resolve_window
+from seqenh.data.rules import pick_regions
+from seqenh.data.windows import SPAN, cut_windows, load_spans, place_regions, resolve_window
 from seqenh.io.genome import Genome
+from seqenh.io.regions import read_regions
 from seqenh.settings.data import Negatives, RegionData, RegionNegatives
 
 
@@ -19,24 +22,52 @@ class RegionRows:
     off_limits: pd.DataFrame  # what no drawn window may touch
 
 
+def _with_outputs(sets: dict[str, Dataset]) -> Dataset:
+    """A window counts for each set that has a window or region over any of its central half."""
+    union = Dataset.join(list(sets.values()))
+    union = union.take(~union.table.duplicated(SPAN))
+    table, margin = union.table, union.table["length"] // 4
+    middles = table.assign(start=table["start"] + margin, end=table["end"] - margin)
+    labels = {
+        OUTPUT + name: overlaps(middles, footprints(own.table)).astype(int)
+        for name, own in sets.items()
+    }
+    return union.assign(**labels)
+
+
 def region_rows(
-    data: RegionData, negatives: Negatives | None, genome: Genome, rng: np.random.Generator
+    sets: dict[str, RegionData],
+    negatives: Negatives | None,
+    genome: Genome,
+    rng: np.random.Generator,
 ) -> RegionRows:
-    placed = load_regions(data.regions, genome)
-    window = resolve_window(placed.regions, data)
+    """Several sets each become an output. They share the first one's way of cutting windows."""
+    data, picks = next(iter(sets.values())), [pick_regions(each, genome) for each in sets.values()]
+    window = resolve_window(pd.concat([picked.regions for picked in picks]), data)
     excluded = load_spans(data.exclude, genome)
-    positives = cut_windows(placed.regions, genome, data, window=window, excluded=excluded)
-    positives = positives.assign(label=1, split=None).noting(placed.note)
+    parts = {}
+    for name, picked in zip(sets, picks, strict=True):
+        part = cut_windows(picked.regions, genome, data, window=window, excluded=excluded)
+        if len(picked.dropped):
+            part = replace(
+                part, dropped=pd.concat([picked.dropped, part.dropped], ignore_index=True)
+            )
+        parts[name] = part.assign(label=1, split=None).noting(*picked.notes)
+    positives = _with_outputs(parts) if len(parts) > 1 else parts[name]
     if data.window == "auto":
         positives = positives.noting(f"Windows are {window:,} bp, from the regions' median length.")
     # A region that yielded no window is an enhancer all the same.
-    enhancers = pd.concat([placed.regions[SPAN], footprints(positives.table)])
+    enhancers = pd.concat([*(picked.active for picked in picks), footprints(positives.table)])
     if not isinstance(negatives, RegionNegatives):
         return RegionRows(positives, pd.concat([enhancers, excluded]))
 
-    placed = load_regions(negatives.regions, genome)
+    path = Path(negatives.regions)
+    placed = place_regions(read_regions(path), genome, path)
     own = cut_windows(placed.regions, genome, data, window=window, excluded=excluded)
     own = own.assign(label=0, split=None).noting(placed.note)
+    if negatives.shared == "drop":
+        others = pd.concat([placed.regions[SPAN], own.table[SPAN]])
+        positives = positives.drop(overlaps(positives.table, others), "overlaps a negative region")
     own = own.drop(overlaps(own.table, enhancers), "overlaps a positive region")
     if negatives.ratio is not None:
         wanted = round(negatives.ratio * len(positives))

@@ -22,13 +22,13 @@ def footprints(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _chains(rows: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+def chains(rows: np.ndarray, numbers: np.ndarray) -> np.ndarray:
     """Pairs that link all rows with the same number."""
     _, first, which = np.unique(numbers, return_index=True, return_inverse=True)
     return np.c_[rows, rows[first[which]]]
 
 
-def _components(size: int, pairs: np.ndarray) -> np.ndarray:
+def components(size: int, pairs: np.ndarray) -> np.ndarray:
     links = sparse.coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(size, size))
     return connected_components(links, directed=False)[1].astype(np.int64)
 
@@ -39,21 +39,21 @@ def _position_pairs(table: pd.DataFrame) -> np.ndarray:
     positives = spans[table.loc[spans.index, "label"] == 1]
     return np.concatenate(
         [
-            _chains(spans.index.to_numpy(), clusters(spans)),
-            _chains(positives.index.to_numpy(), clusters(positives, touching=True)),
+            chains(spans.index.to_numpy(), clusters(spans)),
+            chains(positives.index.to_numpy(), clusters(positives, touching=True)),
         ]
     )
 
 
 def position_groups(table: pd.DataFrame) -> np.ndarray:
     """A number for each row, shared by those that overlap or are cut from one enhancer."""
-    return _components(len(table), _position_pairs(table))
+    return components(len(table), _position_pairs(table))
 
 
 def grouped(dataset: Dataset) -> Dataset:
     """With rows grouped by position and by shared sequence."""
     pairs = [_position_pairs(dataset.table), related_pairs(dataset.sequences)]
-    return dataset.assign(group=_components(len(dataset), np.concatenate(pairs)))
+    return dataset.assign(group=components(len(dataset), np.concatenate(pairs)))
 
 
 def without_leaks(dataset: Dataset) -> Dataset:

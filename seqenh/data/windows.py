@@ -1,5 +1,6 @@
 """From a region file to windows of sequence."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,9 +10,10 @@ import pandas as pd
 from seqenh.data.dataset import Dataset, described, dropped_rows
 from seqenh.data.intervals import overlaps
 from seqenh.errors import InputError
+from seqenh.io.annotations import read_exons_or_regions
 from seqenh.io.contigs import Placed, check_assembly, placement_faults, rename_to_genome
 from seqenh.io.genome import Genome
-from seqenh.io.regions import NO_SUMMIT, coordinate_names, read_regions
+from seqenh.io.regions import NO_SUMMIT, coordinate_names
 from seqenh.settings.base import MAX_WINDOW
 from seqenh.settings.data import Windowing
 
@@ -20,9 +22,9 @@ SPAN = ["chrom", "start", "end"]
 _AUTO_WINDOW_RANGE = (100, 10_000)
 
 
-def load_regions(path: Path, genome: Genome) -> Placed:
+def place_regions(regions: pd.DataFrame, genome: Genome, path: Path) -> Placed:
     """A file's regions under the genome's names and in its order, whatever the file's order."""
-    placed = rename_to_genome(read_regions(path), genome, path)
+    placed = rename_to_genome(regions, genome, path)
     check_assembly(placed.regions, genome, path)
     regions = placed.regions.assign(file=path.name)
     names = regions["name"]
@@ -36,9 +38,13 @@ def genome_order(spans: pd.DataFrame, genome: Genome, *tie_breaks: str) -> np.nd
     return np.lexsort([*keys, ranks])
 
 
-def load_spans(paths: list[Path], genome: Genome) -> pd.DataFrame:
+def load_spans(
+    paths: Sequence[Path | str],
+    genome: Genome,
+    read: Callable[[Path], pd.DataFrame] = read_exons_or_regions,
+) -> pd.DataFrame:
     """The pooled spans of files that mark what to keep away from."""
-    tables = [rename_to_genome(read_regions(path), genome, path).regions[SPAN] for path in paths]
+    tables = [rename_to_genome(read(path), genome, path).regions[SPAN] for path in map(Path, paths)]
     return pd.concat(tables) if tables else pd.DataFrame(columns=SPAN)
 
 

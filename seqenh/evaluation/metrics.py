@@ -131,8 +131,8 @@ def _call_metrics(labels: np.ndarray, called: np.ndarray, groups: np.ndarray) ->
     }
 
 
-def evaluate(rows: Dataset, scores: np.ndarray, threshold: float, training: Dataset) -> Evaluation:
-    """Judge the scores of `rows`. Each baseline learns its direction from `training` alone."""
+def baselines_of(rows: Dataset, training: Dataset) -> dict[str, Performance]:
+    """Each baseline learns its direction from `training` alone."""
     baselines = {}
     for column in ("gc", "length"):
         values = rows.table[column].to_numpy(float)
@@ -140,8 +140,15 @@ def evaluate(rows: Dataset, scores: np.ndarray, threshold: float, training: Data
             rises = auroc(training.labels, training.table[column].to_numpy(float)) >= 0.5
             signed = values if rises else -values
             baselines[f"{column}_only"] = performance(rows.labels, signed, rows.groups)
-    return Evaluation(
-        performance(rows.labels, scores, rows.groups),
-        baselines,
-        _call_metrics(rows.labels, scores >= threshold, rows.groups),
-    )
+    return baselines
+
+
+def evaluate(
+    labels: np.ndarray,
+    scores: np.ndarray,
+    groups: np.ndarray,
+    threshold: float,
+    baselines: dict[str, Performance],
+) -> Evaluation:
+    calls = _call_metrics(labels, scores >= threshold, groups)
+    return Evaluation(performance(labels, scores, groups), baselines, calls)

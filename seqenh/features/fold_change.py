@@ -31,6 +31,7 @@ class FoldChange(nn.Module):
         super().__init__()
         self.settings = settings
         self.channels, self.trim = len(settings.ks), settings.trim
+        self.context = max(settings.ks) // 2  # how far to either side a position's features look
         self.origins = [0, *accumulate(4**k for k in settings.ks)]
         tables = torch.empty(1 + folds, self.origins[-1] + 1)
         tables[:, -1] = 0.0 if settings.scale == "log" else RAW_FLOOR

@@ -13,7 +13,7 @@ def one_hot(codes: torch.Tensor) -> torch.Tensor:
 
 class OneHot(nn.Module):
     channels = 4
-    trim = 0
+    trim = context = 0
 
     def forward(self, codes: torch.Tensor, folds: torch.Tensor | None = None) -> torch.Tensor:
         return one_hot(codes)

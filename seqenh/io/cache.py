@@ -15,6 +15,8 @@ _LARGEST_HASHED_FILE = 64 << 20
 
 def _identify(path: Path) -> list[Any]:
     """A small file is known by its content; hashing a genome would cost more than it saves."""
+    if path.is_dir():
+        return [_identify(part) for part in sorted(path.iterdir()) if part.is_file()]
     status = path.stat()
     if status.st_size > _LARGEST_HASHED_FILE:
         return [str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns]

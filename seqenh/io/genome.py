@@ -15,7 +15,7 @@ from seqenh.errors import InputError
 from seqenh.io.cache import cached
 from seqenh.io.fasta import encode_record
 from seqenh.io.files import open_bytes, wrong_format
-from seqenh.io.sequences import BLANKS, SOFT_MASK, N, Sequences, code_table
+from seqenh.io.sequences import BLANKS, SOFT_MASK, N, Sequences, allocate, code_table
 from seqenh.progress import progress
 
 log = logging.getLogger(__name__)
@@ -48,7 +48,7 @@ class Genome(ABC):
     def fetch(self, windows: pd.DataFrame) -> Sequences:
         """Soft-masked codes of each row's chrom, start and end. Near windows share a read."""
         starts, ends = (windows[column].to_numpy(np.int64) for column in ("start", "end"))
-        fetched = Sequences.packed(np.empty((ends - starts).sum(), np.uint8), ends - starts)
+        fetched = Sequences.packed(allocate((ends - starts).sum()), ends - starts)
         with progress(None, "reading windows", total=len(windows)) as bar:
             for chrom, rows in windows.groupby("chrom", sort=False).indices.items():
                 rows = rows[np.argsort(starts[rows], kind="stable")]

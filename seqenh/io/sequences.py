@@ -1,5 +1,6 @@
 """DNA as base codes: one byte per base, A C G T N as 0 1 2 3 4."""
 
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -14,6 +15,7 @@ N = 4
 SOFT_MASK = 8  # added to lower-case bases read from a genome; no dataset keeps it
 INVALID = 255
 _UNKNOWN_LETTERS = "NRYSWKMBDHVX"
+_MOST_IN_MEMORY = 1 << 29
 BLANKS = b" \t\r\n\v\f"
 
 
@@ -34,6 +36,14 @@ _TO_LETTERS = bytes.maketrans(bytes(range(5)), LETTERS.encode())
 def encode(text: str) -> bytes:
     """Codes for DNA text. Blanks are skipped, and what is not a base becomes INVALID."""
     return text.encode().translate(_TO_CODES, BLANKS)
+
+
+def allocate(size: int) -> np.ndarray:
+    """Room for codes. Much of it is backed by a temporary file, so it may exceed the memory."""
+    if size <= _MOST_IN_MEMORY:
+        return np.empty(size, np.uint8)
+    with tempfile.TemporaryFile() as backing:
+        return np.asarray(np.memmap(backing, np.uint8, "w+", shape=int(size)))
 
 
 def first_non_base(text: str) -> int:
@@ -76,7 +86,7 @@ class Sequences:
     def join(cls, parts: Sequence["Sequences"]) -> Self:
         """A packed copy of all the parts' sequences."""
         lengths = np.concatenate([part.lengths for part in parts])
-        joined = cls.packed(np.empty(lengths.sum(), np.uint8), lengths)
+        joined = cls.packed(allocate(lengths.sum()), lengths)
         first = 0
         for part in parts:
             part.copy_into(joined.take(slice(first, first + len(part))))
@@ -109,6 +119,10 @@ class Sequences:
             longest_unknown_run=counts[:, 3],
             longest_known_run=counts[:, 4],
         )
+
+
+def reverse_complement(codes: np.ndarray) -> np.ndarray:
+    return np.minimum(codes[::-1] ^ 3, N)
 
 
 def wipe_soft_mask(sequences: Sequences) -> None:

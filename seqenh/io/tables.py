@@ -1,12 +1,14 @@
-"""Our TSV and JSON outputs."""
+"""Our TSV and JSON outputs, and the small tables that users bring."""
 
+import csv
 import json
 from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
 
-from seqenh.io.files import write_text, writing
+from seqenh.errors import InputError
+from seqenh.io.files import foreign_format, open_text, write_text, writing, wrong_format
 
 # Spreadsheets run a cell that starts with one of these; an apostrophe keeps it text.
 _FORMULA_STARTS = ("=", "+", "-", "@", "'")
@@ -33,12 +35,56 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
 
 def read_table(path: Path) -> pd.DataFrame:
     """Read back what `write_table` wrote."""
-    types = dict.fromkeys(["name", "chrom", "split", "file", "reason"], "string")
+    types = dict.fromkeys(["name", "chrom", "split", "file", "reason", "source"], "string")
     types |= dict.fromkeys(["start", "end", "line"], "Int64")
     table = pd.read_csv(path, sep="\t", dtype=types, keep_default_na=False, na_values=[""])
     for name in _text_columns(table):
         table[name] = table[name].astype("string").str.removeprefix("'")
     return table
+
+
+def read_user_table(path: Path, expected: str) -> pd.DataFrame:
+    """Text cells under the first line's titles, indexed by line. Tabs, ; , or blanks divide them."""
+    with open_text(path) as handle:
+        lines = {n: line.strip("\n ") for n, line in enumerate(handle, 1) if line.strip('\n\t ,;"')}
+    first = next(iter(lines.values()), "")
+    if not first or foreign_format(first):
+        raise wrong_format(path, first, expected)
+    # Of the opening lines that start with #, only a last one as wide as the table is its titles.
+    body = next((line for line in lines.values() if line[0] != "#"), first)
+    delimiter = next((mark for mark in "\t;," if mark in body), " ")
+    titles: list[str] = []
+    rows: dict[int, list[str]] = {}
+
+    def cells_of(line: str) -> list[str]:
+        return [
+            c.strip() for c in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        ]
+
+    for number, line in lines.items():
+        cells = cells_of(line)
+        if line[0] == "#":
+            if not rows and delimiter != " " and len(cells) == len(cells_of(body)):
+                titles = [cells[0].lstrip("# "), *cells[1:]]
+        elif not titles:
+            titles = cells
+        elif any(cells[len(titles) :]):
+            raise InputError(
+                f"{path} line {number}: {len(cells)} cells under {len(titles)} titles."
+            )
+        else:
+            rows[number] = (cells + [""] * len(titles))[: len(titles)]
+    if not rows:
+        raise InputError(f"{path} has no rows under its titles; expected {expected}.")
+    return pd.DataFrame(list(rows.values()), index=list(rows), columns=titles)
+
+
+def numbers_in(cells: pd.Series, path: Path) -> pd.Series:
+    """A column of `read_user_table` as numbers. Blank and NA cells are NaN."""
+    values = pd.to_numeric(cells.str.replace(",", "."), errors="coerce")
+    if len(wrong := cells[values.isna() & ~cells.str.upper().isin(["", "NA", "NAN"])]):
+        raise InputError(f"{path} line {wrong.index[0]}: {wrong.iloc[0]!r} is not a number.")
+    return values
 
 
 def write_json(path: Path, content: Any) -> None:

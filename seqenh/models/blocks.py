@@ -20,49 +20,72 @@ _WORD_BASES = one_hot(torch.cartesian_prod(*[torch.arange(5)] * kernels.WORD)).f
 class Block(nn.Module):
     """`forward` is made of ordinary modules, for attribution and export. `fast` computes the same.
 
-    Pooling comes before ReLU, which gives the same result from a fraction of the values.
+    Pooling comes before ReLU, which gives the same result from a fraction of the values. A
+    `mirrored` block also applies each filter's reverse complement, and keeps the better strand.
     """
 
-    def __init__(self, inputs: int, filters: int, width: int, pool: int, dropout: float) -> None:
+    def __init__(
+        self,
+        inputs: int,
+        filters: int,
+        width: int,
+        pool: int,
+        dropout: float,
+        mirrored: bool = False,
+    ) -> None:
         super().__init__()
-        self.width, self.stride = width, max(pool, 1)
+        self.width, self.stride, self.strands = width, max(pool, 1), 1 + mirrored
         self.conv = nn.Conv1d(inputs, filters, width)
-        self.pool = nn.MaxPool1d(pool) if pool > 1 else nn.Identity()
+        rivals = self.stride * self.strands
+        self.pool = nn.MaxPool1d(rivals) if rivals > 1 else nn.Identity()
         self.relu = nn.ReLU()
         self.dropout = nn.Dropout(dropout)
 
     def output_length(self, length: Any) -> Any:
         return (length - self.width + 1) // self.stride
 
+    def input_length(self, outputs: Any) -> Any:
+        return outputs * self.stride + self.width - 1
+
+    def filters(self) -> tuple[torch.Tensor, torch.Tensor]:
+        """Weights and biases, with those of the reverse strand after the rest."""
+        weight, bias = self.conv.parameters()
+        if self.strands == 1:
+            return weight, bias
+        return torch.cat([weight, weight.flip(1, 2)]), bias.repeat(2)
+
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         """(batch, channels, length) in and out."""
-        return self.dropout(self.relu(self.pool(self.conv(inputs))))
+        hidden = functional.conv1d(inputs, *self.filters())
+        if self.strands > 1:  # the strands of one position become neighbours in the pool
+            hidden = torch.stack(hidden.chunk(2, dim=1), dim=3).flatten(2)
+        return self.dropout(self.relu(self.pool(hidden)))
 
     def fast(self, inputs: torch.Tensor) -> torch.Tensor:
         """(batch, length, channels) in and out; (batch, length) base codes stand for one-hot."""
         is_codes = inputs.dtype == torch.uint8
         if inputs.is_cpu and is_codes:
-            return _LookupBlock.apply(inputs.contiguous(), self._tables(), self)
-        if inputs.is_cpu:
-            values = inputs.float().contiguous()
-            return _ConvBlock.apply(values, self.conv.weight, self.conv.bias, self)
-        values = one_hot(inputs).transpose(1, 2) if is_codes else inputs
-        return self.channels_last(values)
+            hidden = _LookupBlock.apply(inputs.contiguous(), word_tables(*self.filters()), self)
+        elif inputs.is_cpu:
+            hidden = _ConvBlock.apply(inputs.float().contiguous(), *self.filters(), self)
+        else:
+            hidden = self.channels_last(one_hot(inputs).transpose(1, 2) if is_codes else inputs)
+        return hidden if self.strands == 1 else torch.maximum(*hidden.chunk(2, dim=2))
 
     def channels_last(self, values: torch.Tensor) -> torch.Tensor:
         """The block in the layout that GPU convolutions are fastest in."""
-        hidden = _convolve(values, self.conv.weight, self.conv.bias)
+        hidden = _convolve(values, *self.filters())
         if self.stride > 1:
             hidden = functional.max_pool2d(hidden, (1, self.stride))
         return self.dropout(hidden.relu()).squeeze(2).transpose(1, 2)
 
-    def _tables(self) -> torch.Tensor:
-        """(parts, 5**WORD, filters): each run of WORD columns' response to every possible word."""
-        weight = functional.pad(self.conv.weight, (0, -self.width % kernels.WORD))
-        parts = weight.unflatten(2, (-1, kernels.WORD)).permute(2, 1, 3, 0).flatten(1, 2)
-        assert self.conv.bias is not None
-        with torch.autocast("cpu", enabled=False):
-            return _WORD_BASES @ parts + self.conv.bias / len(parts)
+
+def word_tables(weight: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
+    """(parts, 5**WORD, filters): each run of WORD columns' response to every possible word."""
+    weight = functional.pad(weight, (0, -weight.shape[2] % kernels.WORD))
+    parts = weight.unflatten(2, (-1, kernels.WORD)).permute(2, 1, 3, 0).flatten(1, 2)
+    with torch.autocast("cpu", enabled=False):
+        return _WORD_BASES @ parts + bias / len(parts)
 
 
 def _convolve(
@@ -79,7 +102,8 @@ def _array(tensor: torch.Tensor) -> np.ndarray:
 
 def _outputs(block: Block, inputs: torch.Tensor) -> tuple[np.ndarray, np.ndarray]:
     # NumPy asks for huge pages, so its large arrays fault far less often than torch's.
-    shape = len(inputs), block.output_length(inputs.shape[1]), block.conv.out_channels
+    channels = block.conv.out_channels * block.strands
+    shape = len(inputs), block.output_length(inputs.shape[1]), channels
     return np.empty(shape, np.float32), np.empty(shape, np.uint8)
 
 

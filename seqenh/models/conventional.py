@@ -1,13 +1,11 @@
-"""Conventional classifiers on flattened features, kept as plain arrays so that none needs pickle."""
+"""Conventional classifiers on flattened features, kept as plain arrays so none needs pickle."""
 
 from collections.abc import Callable
 from typing import Any, Self
 
-import numpy as np
 import torch
 from torch import nn
 
-from seqenh.io.sequences import Sequences
 from seqenh.models.windowed import Encoder, WindowedModel, saved_encoder
 from seqenh.settings.models import ConventionalSettings
 
@@ -71,14 +69,11 @@ class ConventionalModel(WindowedModel):
             holder.register_buffer(name, array)
         super().__init__(holder, encoder, window)
         self.settings, self.threshold = settings, 0.5 if settings.name in _PROBABILITIES else 0.0
+        self.gives_logits = settings.name == "adaboost"
 
-    def _read(self, codes: torch.Tensor, lengths: torch.Tensor | None) -> torch.Tensor:
+    def read(self, codes: torch.Tensor, lengths: torch.Tensor | None) -> torch.Tensor:
         rule = _RULES[self.settings.name]
-        return rule(flattened(self.encoder(codes)), dict(self.module.named_buffers()))
-
-    def score(self, sequences: Sequences) -> np.ndarray:
-        outputs = torch.from_numpy(self.mean_outputs(sequences))
-        return (outputs.sigmoid() if self.settings.name == "adaboost" else outputs).float().numpy()
+        return rule(flattened(self.encoder(codes)), dict(self.module.named_buffers()))[:, None]
 
     @classmethod
     def from_state(cls, config: dict[str, Any], tensors: Arrays) -> Self:

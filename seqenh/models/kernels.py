@@ -11,6 +11,7 @@ from seqenh.io.sequences import N
 
 INACTIVE = 255
 WORD = 4  # bases per look-up: 5**4 rows of filters stay in the second-level cache
+SHELF = 128
 _inlined = numba.njit(cache=True, fastmath=True, inline="always")
 _parallel = numba.njit(cache=True, fastmath=True, parallel=True)
 
@@ -63,6 +64,30 @@ def lookup_and_pool(
                     for channel in range(len(total)):
                         total[channel] += addend[channel]
                 _compete(total, offset, best, winner)
+
+
+@_parallel
+def lookup_whole_numbers(
+    codes: np.ndarray, tables: np.ndarray, pool: int, unit: np.float32, out: np.ndarray
+) -> None:
+    """`lookup_and_pool` for fixed filters of four parts, in int16, which is twice as many lanes.
+
+    `tables` is (shelves, 4, 5**WORD, 2 * SHELF): a cacheful of filters, then their mirror images.
+    """
+    for job in numba.prange(len(tables) * len(codes)):
+        shelf, row = job // len(codes), job % len(codes)
+        words, table = _words(codes[row]), tables[shelf]
+        best = np.empty(2 * SHELF, np.int16)
+        for place in range(out.shape[1]):
+            best[:] = 0
+            for at in range(place * pool, (place + 1) * pool):
+                a, b = table[0, words[at]], table[1, words[at + WORD]]
+                c, d = table[2, words[at + 2 * WORD]], table[3, words[at + 3 * WORD]]
+                for i in range(2 * SHELF):
+                    best[i] = max(best[i], np.int16(a[i] + b[i] + c[i] + d[i]))
+            target = out[row, place, shelf * SHELF : (shelf + 1) * SHELF]
+            for i in range(len(target)):
+                target[i] = np.float32(max(best[i], best[SHELF + i])) * unit
 
 
 @_parallel

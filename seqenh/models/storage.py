@@ -11,14 +11,17 @@ from seqenh.io.files import atomic
 from seqenh.io.tables import read_json, write_json
 from seqenh.models.conventional import ConventionalModel
 from seqenh.models.device import choose_device
+from seqenh.models.ensemble import Ensemble, mean_score
+from seqenh.models.motif_scan import ScanModel
 from seqenh.models.neural import NetworkModel
 from seqenh.models.svm.model import SvmModel
 from seqenh.models.trained import TrainedModel
 
 FORMAT = 1
 CONFIG_FILE, TENSOR_FILE = "model.json", "model.safetensors"
-_KINDS: dict[str, type[TrainedModel]] = {
-    kind.kind: kind for kind in (NetworkModel, SvmModel, ConventionalModel)
+FOLDS_FILE = "folds.json"  # names the runs, inside its folder, whose scores are averaged
+_KINDS = {
+    kind.kind: kind for kind in (NetworkModel, ScanModel, SvmModel, ConventionalModel, Ensemble)
 }
 
 
@@ -50,13 +53,24 @@ def _read(folder: Path) -> TrainedModel:
     return model
 
 
+def member_runs(folder: Path) -> list[Path]:
+    """The training runs behind a folder: its folds, or else itself."""
+    if not (folder / FOLDS_FILE).is_file():
+        return [folder]
+    return [folder / name for name in read_json(folder / FOLDS_FILE)["folds"]]
+
+
 def load_model(folder: str | Path, *, device: str = "auto") -> TrainedModel:
-    folder = Path(folder).expanduser()
-    for name in (CONFIG_FILE, TENSOR_FILE):
-        if not (folder / name).is_file():
-            raise InputError(f"{folder} has no {name}. Give the folder of a finished training run.")
+    folder, models = Path(folder).expanduser(), []
     try:
-        model = _read(folder)
+        for run in member_runs(folder):
+            for name in (CONFIG_FILE, TENSOR_FILE):
+                if not (run / name).is_file():
+                    raise InputError(
+                        f"{run} has no {name}. Give the folder of a finished training run."
+                    )
+            models.append(_read(run))
+        model = models[0] if len(models) == 1 else mean_score(models)
     except InputError:
         raise
     except (ValueError, LookupError, TypeError, RuntimeError, safetensors.SafetensorError) as error:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import torch
+from scipy.special import expit
 
 from seqenh.features.kmers import reverse_complements
 from seqenh.io.sequences import Sequences
@@ -30,14 +31,36 @@ class KmerWeights(NamedTuple):
 
 class TrainedModel(ABC):
     kind: ClassVar[str]
-    threshold: float  # the score from which a sequence is called an enhancer
+    kinds: ClassVar[dict[str, type["TrainedModel"]]] = {}
     window: int
+    gives_logits = True  # whether its values become probabilities, or are the scores as they are
+    threshold = 0.5  # the score from which a sequence is called an enhancer
+    outputs: tuple[str, ...] = ()  # their names, if it has several
     # Cautions that belong with every score, such as that the training data was simulated.
     notes: tuple[str, ...] = ()
 
+    def __init_subclass__(cls) -> None:
+        if "kind" in vars(cls):
+            cls.kinds[cls.kind] = cls
+
+    @property
+    def width(self) -> int:
+        return len(self.outputs) or 1
+
     @abstractmethod
+    def values(self, sequences: Sequences) -> np.ndarray:
+        """(sequences, width) logits or decision values, however little of a sequence is known."""
+
+    def link(self, values: np.ndarray) -> np.ndarray:
+        return expit(values) if self.gives_logits else values
+
+    def scores_of(self, values: np.ndarray) -> np.ndarray:
+        """Float32 scores. Only a model with several outputs keeps an axis for them."""
+        scores = self.link(values).astype(np.float32)
+        return scores if self.outputs else scores[..., 0]
+
     def score(self, sequences: Sequences) -> np.ndarray:
-        """One float32 for each sequence, however little of it is known."""
+        return self.scores_of(self.values(sequences))
 
     @abstractmethod
     def scorable(self, sequences: Sequences) -> np.ndarray:
@@ -65,18 +88,21 @@ class TrainedModel(ABC):
     def assess(self, sequences: Sequences) -> Scores:
         """A score or a reason for each sequence, in order."""
         usable = self.scorable(sequences)
-        values = np.full(len(sequences), np.nan, np.float32)
+        values = np.full((len(sequences), self.width), np.nan)
         if usable.any():
-            values[usable] = self.score(sequences.take(usable))
+            values[usable] = self.values(sequences.take(usable))
         statuses = self.length_statuses(sequences.lengths)
         blank = sequences.take(~usable).composition().known == 0
         statuses[~usable] = np.where(
             blank, "no score: no known bases", "no score: too few known bases"
         )
-        return Scores(values, statuses)
+        return Scores(self.scores_of(values), statuses)
 
     def predict(self, sequences: Iterable[str]) -> np.ndarray:
-        """Scores for DNA strings of any length and case; NaN for one with too few known bases."""
+        """Scores for DNA strings of any length and case; NaN for one with too few known bases.
+
+        A model with several `outputs` gives a column for each.
+        """
         if isinstance(sequences, str):
             sequences = [sequences]
         return self.assess(Sequences.from_text(sequences)).values

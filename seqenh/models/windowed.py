@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +18,7 @@ from seqenh.models.device import exact_convolutions
 from seqenh.models.trained import OK, KmerWeights, TrainedModel
 from seqenh.progress import progress
 from seqenh.settings.features import Features, FoldChangeSettings
-from seqenh.settings.models import ConventionalSettings, NetworkSettings
+from seqenh.settings.models import ConventionalSettings, NetworkSettings, ScanSettings
 
 Encoder = OneHot | FoldChange
 
@@ -27,15 +28,26 @@ _MOTIF_K = 7  # of the fold-change tables, the nearest to this shows motifs best
 
 
 class WindowedModel(TrainedModel):
-    settings: NetworkSettings | ConventionalSettings
+    settings: NetworkSettings | ScanSettings | ConventionalSettings
+    bulk = 1.0  # its memory per base, relative to a usual network's
 
     def __init__(self, module: nn.Module, encoder: Encoder, window: int) -> None:
         self.module, self.encoder, self.window = module, encoder, window
         self.reach, self.device = Reach(window, window), torch.device("cpu")
 
     @abstractmethod
-    def _read(self, codes: torch.Tensor, lengths: torch.Tensor | None) -> torch.Tensor:
-        """The module's output for each row of a batch."""
+    def read(self, codes: torch.Tensor, lengths: torch.Tensor | None) -> torch.Tensor:
+        """(rows, width) values of one strand."""
+
+    @property
+    def bases_per_batch(self) -> int:
+        return int(_BASES_PER_BATCH[self.device.type] / self.bulk)
+
+    @contextmanager
+    def scoring(self) -> Iterator[None]:
+        self.module.eval()
+        with torch.no_grad(), exact_convolutions():
+            yield
 
     def to(self, device: torch.device) -> Self:
         self.device = device
@@ -68,7 +80,7 @@ class WindowedModel(TrainedModel):
         extents = self.reach.extents(pieces.lengths)
         order, first = np.argsort(-extents, kind="stable"), 0
         while first < len(order):
-            size = max(_BASES_PER_BATCH[self.device.type] // extents[order[first]], 1)
+            size = max(self.bases_per_batch // extents[order[first]], 1)
             rows = order[first : first + size]
             first += size
             spans = pieces.starts[rows], pieces.lengths[rows], extents[rows]
@@ -82,9 +94,9 @@ class WindowedModel(TrainedModel):
     def flips(self) -> tuple[bool, ...]:
         return (False, True) if self.settings.both_strands else (False,)
 
-    def mean_outputs(self, sequences: Sequences) -> np.ndarray:
+    def values(self, sequences: Sequences) -> np.ndarray:
         """The mean over strands, and over the windows that cover an over-long sequence."""
-        totals = np.zeros(len(sequences))
+        totals = np.zeros((len(sequences), self.width))
         counts = -(-sequences.lengths // self.reach.longest)
         owners = np.repeat(np.arange(len(sequences)), counts)
         steps = np.arange(len(owners)) - np.repeat(np.cumsum(counts) - counts, counts)
@@ -92,16 +104,15 @@ class WindowedModel(TrainedModel):
         slack = sequences.lengths[owners] - lengths
         offsets = slack * steps // np.maximum(counts[owners] - 1, 1)
 
-        self.module.eval()
         bar = progress(None, "scoring", total=len(owners) * len(self.flips))
-        with torch.no_grad(), exact_convolutions(), bar:
+        with self.scoring(), bar:
             for flip in self.flips:
                 starts = sequences.starts[owners] + (slack - offsets if flip else offsets)
                 pieces = Sequences(sequences.codes, starts, lengths)
                 for rows, codes, real in self.batches(pieces, flip=flip):
-                    np.add.at(totals, owners[rows], self._read(codes, real).cpu().numpy())
+                    np.add.at(totals, owners[rows], self.read(codes, real).cpu().numpy())
                     bar.update(len(rows))
-        return totals / (counts * len(self.flips))
+        return totals / (counts * len(self.flips))[:, None]
 
     def kmer_weights(self) -> KmerWeights | None:
         if not isinstance(self.encoder, FoldChange):
@@ -118,7 +129,7 @@ class WindowedModel(TrainedModel):
             tensors["fold_changes"] = self.encoder.tables[0].clone()
             features = self.encoder.settings.model_dump(mode="json")
         config = {"model": self.settings.model_dump(mode="json"), "features": features}
-        return config | {"window": self.window}, tensors
+        return config | {"window": self.window, "outputs": self.outputs}, tensors
 
 
 def saved_encoder(config: dict[str, Any], tensors: dict[str, torch.Tensor]) -> Encoder:

@@ -4,6 +4,8 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
@@ -25,7 +27,8 @@ class Letter(NamedTuple):
 @cache
 def glyph(base: str) -> Path:
     """A letter's outline, stretched to fill the unit square but for a thin margin at each side."""
-    outline = TextPath((0, 0), base, size=100, prop=FontProperties("DejaVu Sans", weight="bold"))
+    font = FontProperties(family="DejaVu Sans", weight="bold")
+    outline = TextPath((0, 0), base, size=100, prop=font)
     box = outline.get_extents()
     fit = Affine2D().translate(-box.x0, -box.y0).scale(0.92 / box.width, 1 / box.height)
     return fit.translate(0.04, 0).transform_path(outline)
@@ -49,3 +52,13 @@ def letters(probabilities: np.ndarray, first_column: int = 0) -> list[Letter]:
                 stacked.append(Letter("ACGT"[base], column, bottom, float(heights[base])))
             bottom += float(heights[base])
     return stacked
+
+
+def draw_letters(panel: Axes, stack: list[Letter]) -> None:
+    """Draw letters on a plot. One of negative height hangs upside down."""
+    paths = [
+        Affine2D().scale(1, height).translate(column, bottom).transform_path(glyph(base))
+        for base, column, bottom, height in stack
+    ]
+    colours = [COLOURS[letter.base] for letter in stack]
+    panel.add_collection(PathCollection(paths, facecolors=colours, linewidths=0))

@@ -37,7 +37,8 @@ def curves(models: dict[str, Performance], baselines: dict[str, Performance]) ->
             panel.fill_between(GRID, *band, color=colour, alpha=0.3 / len(lines), linewidth=0)
     prevalence = counts.precision[-1]
     roc.plot([0, 1], [0, 1], ":", color="black", linewidth=0.8)
-    pr.plot([0, 1], [prevalence, prevalence], ":", color="black", linewidth=0.8)
+    if len({result.counts.true[-1] for _, result, _, _ in lines}) == 1:
+        pr.plot([0, 1], [prevalence, prevalence], ":", color="black", linewidth=0.8)
     roc.set(title="ROC", xlabel="false-positive rate", ylabel="true-positive rate")
     pr.set(title="Precision and recall", xlabel="recall", ylabel="precision")
     for panel, place in ((roc, "lower right"), (pr, "lower left" if prevalence > 0.3 else "best")):

@@ -1,9 +1,10 @@
 """What all settings share, and the product's limits."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
 MAX_WINDOW = 100_000
 MAX_K = 12
@@ -36,13 +37,31 @@ def existing_path(name: str | Path) -> Path:
     return path
 
 
+def is_url(value: Any) -> bool:
+    return isinstance(value, str) and value.startswith(("http://", "https://"))
+
+
+JASPAR_RELEASE = re.compile(r"JASPAR20(14|16|18|20|22|24|26)")
+
+
+def _release_or_file(value: str) -> str:
+    if JASPAR_RELEASE.fullmatch(value.upper()):
+        return value.upper()
+    return value if is_url(value) else str(existing_path(value))
+
+
+MotifDatabase = Annotated[str, AfterValidator(_release_or_file)]
 AbsolutePath = Annotated[
     Path,
     BeforeValidator(lambda value: str(value) if type(value) is int else value),
     AfterValidator(_absolute),
 ]
 InputPath = Annotated[AbsolutePath, AfterValidator(existing_path)]
-InputPaths = Annotated[list[InputPath], BeforeValidator(as_list)]
+# A file, or the address of one to download.
+Source = Annotated[
+    Path | str, PlainValidator(lambda value: value if is_url(value) else existing_path(str(value)))
+]
+Sources = Annotated[list[Source], BeforeValidator(as_list)]
 Names = Annotated[list[str], BeforeValidator(as_list)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 KmerLength = Annotated[int, Field(ge=1, le=MAX_K)]

@@ -26,8 +26,9 @@ class NetworkSettings(Settings):
     pools: Annotated[list[Annotated[int, Field(ge=0, le=250)]], BeforeValidator(as_list)]
     dropout: Share | list[Share]
     share_channels: bool
+    mirrored: bool
     lstm: NonNegativeInt
-    pooling: Literal["max", "mean", "max_mean", "flatten", "last"]
+    pooling: Literal["max", "mean", "max_mean", "sites", "flatten", "last"]
     pooled_dropout: Share
     dense: Sizes
     dense_dropout: Share
@@ -36,7 +37,8 @@ class NetworkSettings(Settings):
     learning_rate: PositiveFloat
     weight_decay: NonNegativeFloat
     l2: NonNegativeFloat
-    batch_size: PositiveInt
+    batch_size: Annotated[int, Field(ge=2)]
+    averaging: NonNegativeFloat
     patience: PositiveInt | None
     class_weights: bool
     both_strands: bool
@@ -58,6 +60,34 @@ class NetworkSettings(Settings):
             )
         if self.pooling == "last" and not self.lstm:
             raise ValueError("pooling=last takes a BiLSTM's final states, so it needs model.lstm")
+        if self.pooling == "sites" and self.lstm:
+            raise ValueError("pooling=sites reads convolutions, so it cannot follow a BiLSTM")
+        if self.mirrored and (self.share_channels or not self.filters):
+            raise ValueError("mirrored=true needs a first block that reads all four bases")
+        return self
+
+
+class ScanSettings(Settings):
+    name: str
+    motifs: str  # a MotifDatabase, but unchecked: a saved model no longer needs the file
+    longest_word: Annotated[int, Field(ge=2, le=5)]
+    penalty: PositiveFloat
+    both_strands: Literal[True] = True
+
+
+class EnsembleSettings(Settings):
+    kind: Literal["ensemble"]
+    name: str
+    scan: ScanSettings | None
+    network: NetworkSettings | None
+    large_network: NetworkSettings | None
+    large_from: PositiveInt
+    negatives_per_positive: Annotated[int, Field(ge=0, le=20)]
+
+    @model_validator(mode="after")
+    def _has_a_member(self) -> Self:
+        if not self.scan and not self.network:
+            raise ValueError("scan and network cannot both be null")
         return self
 
 
@@ -147,6 +177,6 @@ class TrainerSettings(Settings):
 
 
 Model = Annotated[
-    NetworkSettings | SpectrumSettings | GkmSettings | ConventionalSettings,
+    EnsembleSettings | NetworkSettings | SpectrumSettings | GkmSettings | ConventionalSettings,
     Field(discriminator="kind"),
 ]

@@ -14,7 +14,6 @@ from seqenh.data.build import Prepared
 from seqenh.data.dataset import Dataset
 from seqenh.errors import InputError
 from seqenh.models.conventional import Arrays, ConventionalModel, flattened
-from seqenh.models.device import choose_device
 from seqenh.models.svm.embedding import Linear
 from seqenh.settings.commands import TrainSettings
 from seqenh.settings.models import ConventionalSettings
@@ -100,9 +99,9 @@ def as_arrays(fitted: Any) -> Arrays:
 
 
 def fit_conventional(
-    prepared: Prepared, model: ConventionalSettings, settings: TrainSettings
+    prepared: Prepared, model: ConventionalSettings, settings: TrainSettings, device: torch.device
 ) -> Fitted:
-    device, training = choose_device(settings.trainer.accelerator), prepared.dataset.part("train")
+    training = prepared.dataset.part("train")
     encoder, folds = fit_encoder(prepared, settings)
     blank = ConventionalModel(model, encoder, training.window, {})
     matrix, labels = (
@@ -121,4 +120,4 @@ def fit_conventional(
         arrays = as_arrays(estimator(model, settings.seed).fit(matrix.numpy(), labels))
     trained = ConventionalModel(model, encoder, training.window, arrays)
     trained.notes = cautions
-    return Fitted(trained.to(device), facts)
+    return Fitted(trained, facts)

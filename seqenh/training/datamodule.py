@@ -22,7 +22,7 @@ class Batch(NamedTuple):
 
     inputs: torch.Tensor  # (rows, channels, length) features, or (rows, length) base codes
     lengths: torch.Tensor | None  # where rows differ
-    labels: torch.Tensor
+    labels: torch.Tensor  # (rows, outputs)
     strands: int
 
 
@@ -33,9 +33,15 @@ class Serving:
     both_strands: bool = False
     shift: int = 0
     seed: int = 0
+    negatives: int | None = None  # how many to draw afresh for each epoch; None: all
 
 
-class _Loader:
+def chunks(rows: np.ndarray, size: int) -> list[np.ndarray]:
+    """A last row on its own joins the batch before it: batch normalisation needs two."""
+    return np.split(rows, np.arange(size, len(rows) - 1, size)) if len(rows) else []
+
+
+class Loader:
     """Stands in for a DataLoader, whose per-item work is what this module avoids."""
 
     def __init__(self, batches: Callable[[], Iterator[Batch]], count: int) -> None:
@@ -80,27 +86,33 @@ class SequenceDataModule(pl.LightningDataModule):
             if len(self.codes) < _GPU_MEMORY_FOR_CODES * free:
                 self.codes = self.codes.to(self.device)
 
-    def train_dataloader(self) -> _Loader:
-        rows_per_rank = -(-len(self.parts["train"]) // self.ranks)
-        return _Loader(self._training_batches, -(-rows_per_rank // self.serving.batch_size))
+    def train_dataloader(self) -> Loader:
+        return Loader(self._training_batches, len(self._training_rows(0)))
 
-    def val_dataloader(self) -> _Loader:
+    def val_dataloader(self) -> Loader:
         return self._in_order(self.parts["val"])
 
-    def test_dataloader(self) -> _Loader:
+    def test_dataloader(self) -> Loader:
         return self._in_order(self.parts["test"])
 
-    def _training_batches(self) -> Iterator[Batch]:
+    def _training_rows(self, epoch: int) -> list[np.ndarray]:
         part, serving = self.parts["train"], self.serving
-        epoch = self.trainer.current_epoch if self.trainer else 0
-        order = np.random.default_rng([serving.seed, epoch]).permutation(len(part))
+        rng = np.random.default_rng([serving.seed, epoch])
+        order = rng.permutation(len(part))
+        if serving.negatives is not None:
+            negative = part.labels[order] == 0
+            order = rng.permutation(order[~negative | (np.cumsum(negative) <= serving.negatives)])
         # Every rank must take as many steps as the others, so a few rows may come twice.
         order = np.resize(order, -(-len(order) // self.ranks) * self.ranks)[self.rank :: self.ranks]
         extents = serving.reach.extents(part.sequences.lengths[order])
         runs = np.arange(len(order)) // (serving.batch_size * _BATCHES_SORTED_TOGETHER)
-        batches = self._chunks(order[np.lexsort([extents, runs])], serving.batch_size)
+        return chunks(order[np.lexsort([extents, runs])], serving.batch_size)
 
-        rng, labels = np.random.default_rng([serving.seed, epoch, 1 + self.rank]), part.labels
+    def _training_batches(self) -> Iterator[Batch]:
+        part, serving = self.parts["train"], self.serving
+        epoch = self.trainer.current_epoch if self.trainer else 0
+        batches, labels = self._training_rows(epoch), part.targets
+        rng = np.random.default_rng([serving.seed, epoch, 1 + self.rank])
         for index in rng.permutation(len(batches)):
             rows = batches[index]
             flips = (rng.random(len(rows)) < 0.5) & serving.both_strands
@@ -109,19 +121,19 @@ class SequenceDataModule(pl.LightningDataModule):
             inputs, lengths = self._encode(part, rows, rng.random(len(rows)), flips, shifts, folds)
             yield Batch(inputs, lengths, self._on_device(labels[rows]), 1)
 
-    def _in_order(self, part: Dataset) -> _Loader:
+    def _in_order(self, part: Dataset) -> Loader:
         """Each row once, without augmentation. Ranks may get unequal shares."""
         order = np.argsort(part.sequences.lengths, kind="stable")[self.rank :: self.ranks]
-        strands, labels = 1 + self.serving.both_strands, part.labels
-        chunks = self._chunks(order, max(self.serving.batch_size, 128))
+        strands, labels = 1 + self.serving.both_strands, part.targets
+        pieces = chunks(order, max(self.serving.batch_size, 128))
 
         def batches() -> Iterator[Batch]:
-            for rows in chunks:
+            for rows in pieces:
                 flips = np.repeat(np.arange(strands), len(rows))
                 inputs, lengths = self._encode(part, np.tile(rows, strands), 0.5, flips)
                 yield Batch(inputs, lengths, self._on_device(labels[rows]), strands)
 
-        return _Loader(batches, len(chunks))
+        return Loader(batches, len(pieces))
 
     def _encode(
         self,
@@ -146,7 +158,3 @@ class SequenceDataModule(pl.LightningDataModule):
 
     def _on_device(self, values: np.ndarray) -> torch.Tensor:
         return torch.from_numpy(values).to(self.device, non_blocking=True)
-
-    @staticmethod
-    def _chunks(rows: np.ndarray, size: int) -> list[np.ndarray]:
-        return [rows[first : first + size] for first in range(0, len(rows), size)]

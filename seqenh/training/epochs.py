@@ -11,6 +11,7 @@ import torch
 
 from seqenh.errors import InputError
 from seqenh.progress import progress
+from seqenh.training.fitted import Watcher
 
 log = logging.getLogger(__name__)
 
@@ -24,8 +25,8 @@ class Diverged(InputError):
 class EpochKeeper(pl.Callback):
     """Its state goes into Lightning's checkpoint, so a resumed run carries on exactly."""
 
-    def __init__(self, patience: int | None, rows: int, seed: int) -> None:
-        self.patience, self.rows, self.seed = patience, rows, seed
+    def __init__(self, patience: int | None, seed: int, watch: Watcher | None = None) -> None:
+        self.patience, self.seed, self.watch = patience, seed, watch
         self.history: list[dict[str, float]] = []
         self.best_weights: dict[str, torch.Tensor] = {}
         self.best_epoch = 0
@@ -40,6 +41,9 @@ class EpochKeeper(pl.Callback):
     @property
     def out_of_patience(self) -> bool:
         return self.patience is not None and len(self.history) - self.best_epoch >= self.patience
+
+    def on_fit_start(self, trainer: pl.Trainer, module: Any) -> None:
+        trainer.should_stop = self.out_of_patience  # a resumed run may have stopped already
 
     def on_train_epoch_start(self, trainer: pl.Trainer, module: Any) -> None:
         entropy = [self.seed, trainer.current_epoch, trainer.global_rank]
@@ -63,14 +67,14 @@ class EpochKeeper(pl.Callback):
         self._bar.close()
         epoch = trainer.current_epoch + 1
         metrics = module.finish_epoch(validated=self._validated)
-        weights = module.network.state_dict()
+        weights = module.result.state_dict()
         # A NaN weight need not show in the loss: max-pooling passes over it.
         if not all(
             part.isfinite().all() for part in [*weights.values(), torch.tensor([*metrics.values()])]
         ):
             raise Diverged(f"training diverged in epoch {epoch}. Lower model.learning_rate.")
         metrics["train/learning_rate"] = trainer.optimizers[0].param_groups[0]["lr"]
-        metrics["train/sequences_per_second"] = self.rows / self._seconds
+        metrics["train/sequences_per_second"] = metrics.pop("train/rows") / self._seconds
 
         losses = [past["val/loss"] for past in self.history if "val/loss" in past]
         # Without any validation, the newest weights are the ones to keep.
@@ -92,3 +96,5 @@ class EpochKeeper(pl.Callback):
             shown = ("train/loss", "val/loss", "val/auroc")
             figures = ", ".join(f"{name} {metrics[name]:.3f}" for name in shown if name in metrics)
             log.info("Epoch %d: %s", epoch, figures)
+        if self.watch:
+            self.watch(epoch, metrics)

@@ -1,9 +1,20 @@
-"""What fitting any kind of model gives back."""
+"""What fitting any kind of model takes besides its data and settings, and what it gives back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from seqenh.models.trained import TrainedModel
+
+Watcher = Callable[[int, dict[str, float]], None]  # hears each epoch's metrics, and may raise
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: Path | None = None  # for a network's logs and checkpoint
+    start: TrainedModel | None = None  # to fine-tune
+    watch: Watcher | None = None
 
 
 @dataclass(frozen=True)

@@ -1,116 +1,63 @@
-"""Fitting a network with Lightning."""
+"""Fitting a network to sequences."""
 
-import logging
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
-import pytorch_lightning as pl
 import torch
-from pytorch_lightning.callbacks import ModelCheckpoint
-from pytorch_lightning.loggers import TensorBoardLogger
-from pytorch_lightning.plugins.io import TorchCheckpointIO
-from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from seqenh.data.build import Prepared
+from seqenh.data.dataset import Dataset
 from seqenh.errors import InputError
-from seqenh.io.files import atomic
-from seqenh.models.device import choose_device, fastest_precision
+from seqenh.features.onehot import OneHot
+from seqenh.models.ensemble import leaves
 from seqenh.models.neural import NetworkModel
+from seqenh.models.trained import TrainedModel
 from seqenh.settings.commands import TrainSettings
 from seqenh.settings.models import NetworkSettings
 from seqenh.training.datamodule import SequenceDataModule, Serving
 from seqenh.training.encoders import fit_encoder
-from seqenh.training.epochs import EpochKeeper
-from seqenh.training.fitted import Fitted
-from seqenh.training.module import Classifier
-
-log = logging.getLogger(__name__)
+from seqenh.training.fitted import Fitted, Job
+from seqenh.training.trainer import run_lightning
 
 
-class _AtomicCheckpoints(TorchCheckpointIO):
-    def save_checkpoint(
-        self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None
-    ) -> None:
-        with atomic(Path(path)) as scratch:
-            torch.save(checkpoint, scratch)
-
-
-@contextmanager
-def _quiet_lightning() -> Iterator[None]:
-    """Hide Lightning's advice, which is about DataLoaders and loggers that we do not use."""
-    loggers = [logging.getLogger(name) for name in ("pytorch_lightning", "lightning_fabric")]
-    levels = [logger.level for logger in loggers]
+def _inherit(model: NetworkModel, start: TrainedModel) -> None:
+    """Take over the earlier weights; the last layer's only if the outputs are the same."""
+    earlier = next((leaf for leaf, _ in leaves(start) if isinstance(leaf, NetworkModel)), None)
+    if earlier is None or type(earlier.encoder) is not type(model.encoder):
+        raise InputError(
+            "init= holds no network with these features. Leave model= and features= out."
+        )
+    weights = earlier.network.state_dict()
+    if earlier.outputs != model.outputs:
+        last = f"head.{len(model.network.head) - 1}."
+        weights |= {k: v for k, v in model.network.state_dict().items() if k.startswith(last)}
     try:
-        for logger in loggers:
-            logger.setLevel(logging.WARNING)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
-            yield
-    finally:
-        for logger, level in zip(loggers, levels, strict=True):
-            logger.setLevel(level)
-
-
-def _trainer(options: dict[str, Any], folder: Path, keeper: EpochKeeper) -> pl.Trainer:
-    last = ModelCheckpoint(
-        folder, filename="last", save_on_train_epoch_end=True, enable_version_counter=False
-    )
-    ours: dict[str, Any] = {
-        "logger": TensorBoardLogger(folder, "tensorboard", version="", default_hp_metric=False),
-        "callbacks": [keeper, last],
-        "plugins": [_AtomicCheckpoints()],
-        "num_sanity_val_steps": 0,
-        "enable_progress_bar": False,
-        "enable_model_summary": False,
-        "use_distributed_sampler": False,
-    }
-    try:
-        return pl.Trainer(**ours, **options)
-    except (TypeError, ValueError, MisconfigurationException) as error:
-        raise InputError(f"Lightning refuses the trainer settings: {error}") from error
+        model.network.load_state_dict(weights)
+    except RuntimeError as error:
+        raise InputError(
+            f"the network of init= ({earlier.settings.name}, {earlier.window:,} bp) has another "
+            "shape than this one. Use its model and window."
+        ) from error
 
 
 def fit_network(
-    prepared: Prepared, network: NetworkSettings, settings: TrainSettings, folder: Path
+    prepared: Prepared, own: NetworkSettings, settings: TrainSettings, job: Job
 ) -> Fitted:
     """Train on the train split, and keep the weights with the lowest validation loss."""
     dataset = prepared.dataset
     training = dataset.part("train")
-    device = choose_device(settings.trainer.accelerator)
-    options = settings.trainer.model_dump() | {"accelerator": device.type}
-    if options["precision"] == "auto":
-        options["precision"] = fastest_precision(device)
-    if not len(dataset.part("val")):
-        log.warning("With no validation rows, training runs all %d epochs", options["max_epochs"])
-        options["limit_val_batches"] = 0
-
     encoder, folds = fit_encoder(prepared, settings)
+    if own.mirrored and not isinstance(encoder, OneHot):
+        own = own.model_copy(update={"mirrored": False})  # fold changes have no complement
     torch.manual_seed(settings.seed)
-    model = NetworkModel(network, encoder, training.window)
-    serving = Serving(
-        model.reach, network.batch_size, network.both_strands, network.shift, settings.seed
-    )
+    model = NetworkModel(own, encoder, training.window, dataset.outputs)
+    if job.start:
+        _inherit(model, job.start)
+
+    serving = Serving(model.reach, own.batch_size, own.both_strands, own.shift, settings.seed)
+    if folds is None and (spares := prepared.training_spares):
+        serving = replace(serving, negatives=int((training.labels == 0).sum()))
+        dataset = Dataset.join([dataset, spares])
     # The first block looks one-hot DNA up straight from base codes.
     data = SequenceDataModule(dataset, serving, None if folds is None else encoder, folds)
-
-    keeper = EpochKeeper(network.patience, len(training), settings.seed)
-    parameters = sum(part.numel() for part in model.network.parameters())
-    with _quiet_lightning():
-        trainer = _trainer(options, folder, keeper)
-        log.info(
-            "Training %s: %s parameters, %s", network.name, f"{parameters:,}", trainer.precision
-        )
-        trainer.fit(Classifier(model.network, network, training.labels.mean()), datamodule=data)
-    model.network.load_state_dict(keeper.best_weights)
-    log.info("Kept the weights of epoch %d of %d", keeper.best_epoch, len(keeper.history))
-    facts = {
-        "device": device.type,
-        "precision": trainer.precision,
-        "parameters": parameters,
-        "epochs": len(keeper.history),
-        "best_epoch": keeper.best_epoch,
-    }
-    return Fitted(model.to(device), facts, keeper.history)
+    targets = training.targets, dataset.part("val").targets
+    return Fitted(model, *run_lightning(model.network, own, data, targets, settings, job))

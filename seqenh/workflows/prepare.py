@@ -31,7 +31,8 @@ def prepare(settings: PrepareSettings) -> Path:
     check_folder(settings)
     dataset = prepare_dataset(settings).dataset
     with output_folder(settings, "dataset") as folder:
-        dataset.export(folder)
+        dataset.archive(folder)
+        dataset.write_fasta(folder)
         save_figure(balance(dataset), folder / "balance.png")
         page = Page(settings.data.title, describe(settings, dataset))
         add_data(page, dataset)

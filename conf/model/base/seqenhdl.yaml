@@ -1,7 +1,7 @@
 # @package model
 # The training settings that SeqEnhDL's three networks share.
 defaults:
-  - network
+  - network@_here_
   - _self_
 
 init: keras

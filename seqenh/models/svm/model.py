@@ -29,6 +29,7 @@ class SvmModel(TrainedModel):
     """Scores are decision values: positive on the enhancers' side, and 1 at the margin."""
 
     kind = "svm"
+    gives_logits = False
     threshold = 0.0
 
     def __init__(
@@ -41,13 +42,18 @@ class SvmModel(TrainedModel):
         self.weights, self.kernel = self.weights.to(device), WordKernel(self.settings, device)
         return self
 
-    def score(self, sequences: Sequences) -> np.ndarray:
-        scores = np.empty(len(sequences), np.float32)
+    def values(self, sequences: Sequences) -> np.ndarray:
+        values = np.empty((len(sequences), 1))
         for first in range(0, len(sequences), _ROWS_PER_BATCH):
             rows = slice(first, first + _ROWS_PER_BATCH)
             embedding = embed(self.settings, self.kernel, sequences.take(rows))
-            scores[rows] = (embedding.score(self.weights) + self.bias).cpu().numpy()
-        return scores
+            values[rows, 0] = (embedding.score(self.weights) + self.bias).cpu().numpy()
+        return values
+
+    @property
+    def sums_single_words(self) -> bool:
+        """Whether a score is a sum over the words, divided by a norm from their pairs."""
+        return not is_quadratic(self.settings) and not self.kernel.spelling.gaps
 
     def scorable(self, sequences: Sequences) -> np.ndarray:
         """Whether each sequence has a word without an N."""

@@ -18,12 +18,10 @@ from seqenh.progress import progress
 _MOST_COLUMNS = 300
 _MOST_NEWTON_STEPS = 30
 _NEWTON_ROWS_PER_COLUMN = 10  # a sample of this many gives a good enough Hessian
+_NEWTON_ACCURACY = 0.1  # relative to the size of the step
+_DAMPING_SHARE = 0.7  # of the curvature that U missed in the last step
 _FASTEST_DAMPING_FALL = 0.3
 _LEAST_DAMPING = 1e-7
-import os
-
-DAMP = [float(x) for x in os.environ.get("DAMP", "1,0.3,0.1").split(",")]
-COUNT = [0]
 
 
 class Solution(NamedTuple):
@@ -80,9 +78,8 @@ class _Model(NamedTuple):
         for _ in range(_MOST_NEWTON_STEPS):
             step = self.step(slopes)
             misfit = weighted_rows(self.columns, step) - image
-            if misfit.square().sum() <= DAMP[2] ** 2 * self.damping * step.square().sum():
+            if misfit.square().sum() <= _NEWTON_ACCURACY**2 * self.damping * step.square().sum():
                 break
-            COUNT[0] += 1
             direction = self.newton_direction(step, misfit)
             turn = (self.columns @ direction[:-1].float()).double() + direction[-1]
             length = self._best_length(slopes, turn, image, direction[:-1])
@@ -154,13 +151,9 @@ def solve(
                     columns = _leading(columns, _MOST_COLUMNS // 2)
                 columns = torch.cat([columns, (rest / unexplained**0.5).float()[:, None]], dim=1)
         size = max(float(step @ step), 1e-300)
-        damping = max(DAMP[0] * unexplained / size, DAMP[1] * damping, _LEAST_DAMPING)
+        floor = max(_FASTEST_DAMPING_FALL * damping, _LEAST_DAMPING)
+        damping = max(_DAMPING_SHARE * unexplained / size, floor)
         steps += 1
-        if os.environ.get("V"):
-            print(
-                steps,
-                f"{least - most:.4f} damp {damping:.2g} len {length:.2f} newton {COUNT[0]} moving {int((step != 0).sum())}",
-            )
         bar.update()
     bar.close()
 

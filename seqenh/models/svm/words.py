@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from seqenh.features.kmers import reverse_complements
 from seqenh.io.sequences import Sequences
-from seqenh.models.svm import hamming, loops
+from seqenh.models.svm import hamming, loops, pairs
 from seqenh.models.svm.embedding import Embedding
 from seqenh.progress import progress
 from seqenh.settings.models import GkmSettings, SvmSettings
@@ -43,6 +43,10 @@ class WordKernel:
         self.spelling = loops.Spelling(length, gaps, (profile / profile[0]).astype(np.float32))
         self.size = (gaps + 1) * 4**length
 
+    @property
+    def for_pairs(self) -> pairs.Kernel:
+        return pairs.Kernel(self.spelling, self.by_distance, 1 + self.merged)
+
     @cached_property
     def mirror(self) -> torch.Tensor:
         """The number of each word's reverse complement."""
@@ -68,14 +72,14 @@ class WordKernel:
         for first in progress(range(0, len(sequences), step), "counting k-mers"):
             part = sequences.take(slice(first, first + step))
             tables = np.zeros((len(part), self.size + 1), np.float32)
-            loops.count_words(_spans(part), self.spelling, tables)
+            loops.count_words(spans_of(part), self.spelling, tables)
             yield torch.from_numpy(tables)[:, :-1].contiguous().to(self.device)
 
     def norms(self, sequences: Sequences) -> np.ndarray:
         """The root of each sequence's kernel with itself; zero if it has no word."""
-        squares, pairs = np.zeros(len(sequences)), sequences.lengths**2
+        squares, costs = np.zeros(len(sequences)), sequences.lengths**2
         cost_of_table = self.size * (_PAIRS_PER_TABLE_ENTRY if len(self.by_distance) > 1 else 10)
-        by_table = (pairs > cost_of_table) | (self.spelling.gaps > 0)
+        by_table = (costs > cost_of_table) | (self.spelling.gaps > 0)
         if by_table.any():
             sums = [
                 (self.spread(counts.clone(), torch.empty_like(counts)) * counts).sum(1)
@@ -83,10 +87,9 @@ class WordKernel:
             ]
             squares[by_table] = torch.cat(sums).cpu().numpy()
         rest = np.flatnonzero(~by_table)
-        cuts = np.flatnonzero(np.diff(np.cumsum(pairs[rest]) // _PAIRS_PER_CHUNK)) + 1
+        cuts = np.flatnonzero(np.diff(np.cumsum(costs[rest]) // _PAIRS_PER_CHUNK)) + 1
         for rows in progress(np.split(rest, cuts), "kernel norms"):
-            spans, strands = _spans(sequences.take(rows)), 1 + self.merged
-            squares[rows] = loops.sum_word_pairs(spans, self.spelling, self.by_distance, strands)
+            squares[rows] = pairs.squared_norms(spans_of(sequences.take(rows)), *self.for_pairs)
         return np.sqrt(squares)
 
     @cached_property
@@ -128,7 +131,7 @@ class WordKernel:
         return table + table[self.mirror] if self.merged else table
 
 
-def _spans(sequences: Sequences) -> loops.Spans:
+def spans_of(sequences: Sequences) -> loops.Spans:
     return loops.Spans(sequences.codes, sequences.starts, sequences.lengths)
 
 
@@ -136,7 +139,7 @@ class _WordsOnCpu:
     """Reads words from the base codes at each pass, so it needs no memory of its own."""
 
     def __init__(self, kernel: WordKernel, sequences: Sequences) -> None:
-        self._kernel, self._spans = kernel, _spans(sequences)
+        self._kernel, self._spans = kernel, spans_of(sequences)
 
     @cached_property
     def _tables(self) -> np.ndarray:
@@ -164,7 +167,7 @@ class WordsOnDevice:
         counts = (gaps + 1) * np.maximum(sequences.lengths - length + 1, 0)
         offsets = np.append(0, np.cumsum(counts))
         words, weights = np.empty(offsets[-1], np.uint32), np.empty(offsets[-1], np.float32)
-        loops.list_words(_spans(sequences), kernel.spelling, offsets, words, weights)
+        loops.list_words(spans_of(sequences), kernel.spelling, offsets, words, weights)
         arrays = words.view(np.int32), weights, counts, offsets[:-1].astype(np.int32)
         self._words, self._weights, self._counts, self._offsets = (
             torch.from_numpy(array).to(kernel.device) for array in arrays

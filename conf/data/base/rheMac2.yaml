@@ -1,0 +1,2 @@
+# @package data
+genome: "${oc.env:SEQENH_UCSC,https://hgdownload.soe.ucsc.edu/goldenPath}/rheMac2/bigZips/rheMac2.fa.gz"

@@ -1,0 +1,8 @@
+# Developing cortex: H3K27ac peaks of all stages merged, over 1 kb from a start site.
+defaults:
+  - bed
+  - base/rheMac2
+  - _self_
+
+published: the H3K27ac peaks of each stage, on rheMac2, are in GEO series GSE63648; data.tss takes start sites or a UCSC gene table
+tss: ???

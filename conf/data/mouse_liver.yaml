@@ -1,0 +1,11 @@
+# H3K27ac peaks without H3K4me3 (Villar et al. 2015).
+defaults:
+  - bed
+  - base/mm10
+  - _self_
+
+regions: ${oc.env:SEQENH_EBI,https://www.ebi.ac.uk/biostudies/files}/E-MTAB-2633/Mmus-H3K27Ac_replicated-peaks_macs
+subtract:
+  - ${oc.env:SEQENH_EBI,https://www.ebi.ac.uk/biostudies/files}/E-MTAB-2633/Mmus-H3K4me3_replicated-peaks_macs
+exclude:
+  - ${oc.env:SEQENH_GITHUB,https://raw.githubusercontent.com}/Boyle-Lab/Blacklist/master/lists/mm10-blacklist.v2.bed.gz

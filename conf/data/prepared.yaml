@@ -1,0 +1,2 @@
+kind: prepared
+folder: ???  # made by prepare or train

@@ -1,0 +1,5 @@
+defaults:
+  - vista
+  - _self_
+
+vista_tissue: heart

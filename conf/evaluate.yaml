@@ -1,0 +1,6 @@
+defaults:
+  - train
+  - trained
+  - _self_
+
+rows: auto  # all, or test; auto: test where the data has test files of its own

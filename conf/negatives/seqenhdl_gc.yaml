@@ -1,0 +1,5 @@
+defaults:
+  - gc
+  - _self_
+
+gc_tolerance: 0.01

@@ -1,0 +1,2 @@
+defaults:
+  - gkm_svm

@@ -1,0 +1,2 @@
+defaults:
+  - poly_svm

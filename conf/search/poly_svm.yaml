@@ -1,0 +1,8 @@
+defaults:
+  - base/study
+  - _self_
+
+space:
+  model:
+    C: {low: 0.01, high: 100.0, log: true}
+    k: {low: 3, high: 5}

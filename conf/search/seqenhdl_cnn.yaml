@@ -1,0 +1,3 @@
+# The published structure is kept.
+defaults:
+  - base/network

@@ -1,0 +1,5 @@
+defaults:
+  - train
+  - search: ensemble
+  - _self_
+

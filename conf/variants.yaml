@@ -1,0 +1,7 @@
+defaults:
+  - trained
+  - _self_
+
+vcf: ???
+genome: ???
+out: null  # null: standard output
