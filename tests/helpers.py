@@ -1,15 +1,21 @@
 """Slow, obvious versions of what the package does fast, and small file makers."""
 
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_auc_score
 
 from seqenh.cli.compose import Request
 from seqenh.cli.validate import settings_for
 from seqenh.data.build import prepare
+from seqenh.training.fit import fit, prepare_for
+from seqenh.training.fitted import Job
 
 SMALL_DEMO = ["data=demo", "data.enhancers=1200"]
+QUICK_SVM = ["model=spectrum_svm", "model.merge_strands=true", "model.C=1", "database=null"]
 
 
 def settings(command, *overrides):
@@ -19,6 +25,22 @@ def settings(command, *overrides):
 def build(*overrides, controls=0):
     prepared = prepare(settings("prepare", *overrides), controls=controls)
     return prepared if controls else prepared.dataset
+
+
+def fitted(*overrides):
+    chosen = settings("train", *overrides)
+    prepared = prepare_for(chosen)
+    return fit(prepared, chosen, Job()), prepared.dataset
+
+
+def held_out_auroc(result, dataset):
+    test = dataset.part("test")
+    return roc_auc_score(test.labels, result.model.score(test.sequences))
+
+
+def seqenh_process(*arguments, **options):
+    command = [sys.executable, "-m", "seqenh", *map(str, arguments)]
+    return subprocess.Popen(command, **options)
 
 
 def bed(genome, regions):

@@ -6,6 +6,9 @@ defaults:
 name: cnn
 filters: [128]
 widths: [12]
-pools: [4]
+pools: [8]
 pooling: max_mean
 pooled_dropout: 0.2
+learning_rate: 0.006
+averaging: 2
+patience: 5

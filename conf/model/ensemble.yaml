@@ -1,7 +1,6 @@
 # A scan with known motifs and a CNN that learns its own, blended and calibrated on validation rows.
 defaults:
-  - site_cnn@network
-  - deep_cnn@large_network
+  - cnn@network
   - _self_
 
 kind: ensemble
@@ -11,5 +10,4 @@ scan:  # null leaves it out, as does null for the network
   motifs: JASPAR2024  # a JASPAR release (vertebrates), or a MEME file
   longest_word: 4  # words of two bases up to this many stand beside the motifs
   penalty: 2.0  # on the squared weights
-large_from: 20000  # training positives from which large_network takes the network's place
 negatives_per_positive: 4  # further matched negatives are drawn, for training only, up to this many

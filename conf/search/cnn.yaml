@@ -8,5 +8,4 @@ space:
     filters: {choices: [32, 64, 128, 256], per_layer: true}
     widths: {choices: [4, 8, 12, 16], per_layer: true}
     pools: {choices: [2, 4, 8], per_layer: true}
-    pooling: {choices: [max, max_mean, sites]}
-    mirrored: {choices: [false, true]}
+    pooling: {choices: [max, max_mean]}

@@ -88,7 +88,8 @@ def strongest_stretches(importances: np.ndarray) -> list[tuple[int, int]]:
     """The starts and ends of the few short stretches that add most, the strongest first."""
     if len(importances) < _STRETCH:
         return []
-    sums, found = np.convolve(importances, np.ones(_STRETCH), "valid"), []
+    sums = np.convolve(importances, np.ones(_STRETCH), "valid")
+    found: list[tuple[int, int]] = []
     floor = max(_WEAKEST_STRETCH * sums.max(), 0)
     while len(found) < _STRETCHES and sums.max() > floor:
         first = int(sums.argmax())

@@ -63,7 +63,7 @@ def filter_counts(model: NetworkModel, sequences: Sequences) -> np.ndarray:
     width, pieces = conv.kernel_size[0], model.central_pieces(sequences)
 
     def responses() -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
-        for flip in (False, True) if model.settings.mirrored else model.flips:
+        for flip in model.flips:
             for _, codes, _ in model.batches(pieces, flip=flip):
                 patches = (
                     one_hot(codes).unfold(2, width, 1).transpose(1, 2).flatten(2).flatten(0, 1)

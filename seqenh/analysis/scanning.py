@@ -72,9 +72,10 @@ def random_scores(
     """The scores of gap-free windows drawn evenly from the whole genome."""
     names = np.array(list(genome.lengths), object)
     room = np.maximum(np.array(list(genome.lengths.values())) - model.window + 1, 0)
-    size, found = min(count, _RANDOM_BASES_PER_BATCH // model.window), []
+    size = min(count, _RANDOM_BASES_PER_BATCH // model.window)
+    found: list[np.ndarray] = []
     with progress(None, "random windows", total=count) as bar:
-        while (have := sum(map(len, found))) < count:
+        while (have := sum(len(part) for part in found)) < count:
             if len(found) * size > 100 * (have + size):
                 raise InputError(f"{genome.path} is nearly all gaps, so no threshold can be set.")
             chroms = rng.choice(len(names), size, p=room / room.sum())

@@ -118,9 +118,8 @@ def _many_configs(request: Request, listing: str) -> dict[str, Any]:
         return config
     _complete({listing: entries})
     runs = request.but(shared, command="train")
-    if request.command == "contrast":
-        if any(key.partition(".")[0] == "negatives" for key in runs.keys):
-            raise InputError("negatives cannot apply: each dataset is the other's. Leave it out.")
+    if request.command == "contrast" and _divided(runs, {"negatives"})[0]:
+        raise InputError("negatives cannot apply: each dataset is the other's. Leave it out.")
     read = model_entry if listing == "models" else dataset_entry
     configs = each_entry(entries, read, runs, _one_config)
     for each in configs.values():

@@ -19,7 +19,6 @@ from seqenh.settings.data import GenomicNegatives, Negatives, ShuffledNegatives
 _CONTROL_GC_TOLERANCE = 0.01  # SeqEnhDL's
 # More than this many gain little, as the positives are then plenty too.
 _MOST_SPARE_ROWS, _MOST_SPARE_BASES = 60_000, 100_000_000
-_SHARE_SERVED = 0.97
 
 
 def _draw(
@@ -71,10 +70,12 @@ def draw_spare_negatives(
         spares = spares.take(spares.labels == 0)
     else:
         windows = _draw(positives.table, each, dataset, ground, settings, rng)
-        # Only rounds that serve nearly every positive, or the spares would lean to the easy ones.
-        rounds = windows.groupby("drawn_for").cumcount().to_numpy()
-        windows = windows[np.bincount(rounds)[rounds] >= _SHARE_SERVED * len(positives)]
-        if not len(windows):
+        if len(windows) < len(positives):
             return None
         spares = fetch_windows(windows, ground.genome)
-    return spares.take(~shares_sequence(spares.sequences, dataset.sequences))
+    spares = spares.take(~shares_sequence(spares.sequences, dataset.sequences))
+    # A positive that is hard to match repeats its own negative, or the spares would lean away from it.
+    lacking = each - positives.table["id"].map(spares.table["drawn_for"].value_counts()).fillna(0)
+    own = dataset.table["drawn_for"].drop_duplicates()
+    copies = own.map(lacking.set_axis(positives.table["id"])).fillna(0).to_numpy(np.int64)
+    return Dataset.join([spares, dataset.take(np.repeat(own.index, copies))])

@@ -20,24 +20,14 @@ _WORD_BASES = one_hot(torch.cartesian_prod(*[torch.arange(5)] * kernels.WORD)).f
 class Block(nn.Module):
     """`forward` is made of ordinary modules, for attribution and export. `fast` computes the same.
 
-    Pooling comes before ReLU, which gives the same result from a fraction of the values. A
-    `mirrored` block also applies each filter's reverse complement, and keeps the better strand.
+    Pooling comes before ReLU, which gives the same result from a fraction of the values.
     """
 
-    def __init__(
-        self,
-        inputs: int,
-        filters: int,
-        width: int,
-        pool: int,
-        dropout: float,
-        mirrored: bool = False,
-    ) -> None:
+    def __init__(self, inputs: int, filters: int, width: int, pool: int, dropout: float) -> None:
         super().__init__()
-        self.width, self.stride, self.strands = width, max(pool, 1), 1 + mirrored
+        self.width, self.stride = width, max(pool, 1)
         self.conv = nn.Conv1d(inputs, filters, width)
-        rivals = self.stride * self.strands
-        self.pool = nn.MaxPool1d(rivals) if rivals > 1 else nn.Identity()
+        self.pool = nn.MaxPool1d(pool) if pool > 1 else nn.Identity()
         self.relu = nn.ReLU()
         self.dropout = nn.Dropout(dropout)
 
@@ -48,29 +38,21 @@ class Block(nn.Module):
         return outputs * self.stride + self.width - 1
 
     def filters(self) -> tuple[torch.Tensor, torch.Tensor]:
-        """Weights and biases, with those of the reverse strand after the rest."""
         weight, bias = self.conv.parameters()
-        if self.strands == 1:
-            return weight, bias
-        return torch.cat([weight, weight.flip(1, 2)]), bias.repeat(2)
+        return weight, bias
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         """(batch, channels, length) in and out."""
-        hidden = functional.conv1d(inputs, *self.filters())
-        if self.strands > 1:  # the strands of one position become neighbours in the pool
-            hidden = torch.stack(hidden.chunk(2, dim=1), dim=3).flatten(2)
-        return self.dropout(self.relu(self.pool(hidden)))
+        return self.dropout(self.relu(self.pool(self.conv(inputs))))
 
     def fast(self, inputs: torch.Tensor) -> torch.Tensor:
         """(batch, length, channels) in and out; (batch, length) base codes stand for one-hot."""
         is_codes = inputs.dtype == torch.uint8
         if inputs.is_cpu and is_codes:
-            hidden = _LookupBlock.apply(inputs.contiguous(), word_tables(*self.filters()), self)
-        elif inputs.is_cpu:
-            hidden = _ConvBlock.apply(inputs.float().contiguous(), *self.filters(), self)
-        else:
-            hidden = self.channels_last(one_hot(inputs).transpose(1, 2) if is_codes else inputs)
-        return hidden if self.strands == 1 else torch.maximum(*hidden.chunk(2, dim=2))
+            return _LookupBlock.apply(inputs.contiguous(), word_tables(*self.filters()), self)
+        if inputs.is_cpu:
+            return _ConvBlock.apply(inputs.float().contiguous(), *self.filters(), self)
+        return self.channels_last(one_hot(inputs).transpose(1, 2) if is_codes else inputs)
 
     def channels_last(self, values: torch.Tensor) -> torch.Tensor:
         """The block in the layout that GPU convolutions are fastest in."""
@@ -102,8 +84,7 @@ def _array(tensor: torch.Tensor) -> np.ndarray:
 
 def _outputs(block: Block, inputs: torch.Tensor) -> tuple[np.ndarray, np.ndarray]:
     # NumPy asks for huge pages, so its large arrays fault far less often than torch's.
-    channels = block.conv.out_channels * block.strands
-    shape = len(inputs), block.output_length(inputs.shape[1]), channels
+    shape = len(inputs), block.output_length(inputs.shape[1]), block.conv.out_channels
     return np.empty(shape, np.float32), np.empty(shape, np.uint8)
 
 

@@ -31,7 +31,7 @@ def _trees(rows: torch.Tensor, arrays: Arrays) -> torch.Tensor:
     nodes = arrays["roots"].expand(len(rows), -1)
     for _ in range(int(arrays["depth"])):
         right = rows.gather(1, arrays["features"][nodes]) > arrays["thresholds"][nodes]
-        nodes = arrays["children"][nodes, right.long()]
+        nodes = arrays["branches"][nodes, right.long()]
     return arrays["values"][nodes].sum(dim=1)
 
 

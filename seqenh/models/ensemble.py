@@ -58,7 +58,8 @@ class Ensemble(TrainedModel):
         return self
 
     def state(self) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
-        members, tensors = [], {}
+        members = []
+        tensors: dict[str, torch.Tensor] = {}
         for number, member in enumerate(self.members):
             config, own = member.state()
             members.append({"kind": member.kind, "config": config})

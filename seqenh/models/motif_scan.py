@@ -1,4 +1,4 @@
-"""A scan with known motifs and short words, and a learned weight for each: a network with fixed filters."""
+"""A scan with known motifs and short words: a network of which only the last layer is learned."""
 
 from functools import cached_property
 from itertools import product
@@ -27,9 +27,20 @@ _UNIT = 2.0**-6  # weights are multiples of this, so that sums are exact in int1
 
 
 class FixedBlock(Block):
+    """Applies each filter to both strands, and keeps the better."""
+
     def __init__(self, filters: int) -> None:
-        super().__init__(4, filters, WIDTH, POOL, 0.0, mirrored=True)
+        super().__init__(4, filters, WIDTH, POOL, 0.0)
+        self.pool = nn.MaxPool1d(2 * POOL)
         self.requires_grad_(False)
+
+    def filters(self) -> tuple[torch.Tensor, torch.Tensor]:
+        weight, bias = super().filters()
+        return torch.cat([weight, weight.flip(1, 2)]), bias.repeat(2)
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        strands = functional.conv1d(inputs, *self.filters()).chunk(2, dim=1)
+        return self.relu(self.pool(torch.stack(strands, dim=3).flatten(2)))
 
     @cached_property
     def _shelves(self) -> np.ndarray:
@@ -42,7 +53,7 @@ class FixedBlock(Block):
 
     def fast(self, inputs: torch.Tensor) -> torch.Tensor:
         if not inputs.is_cpu:
-            return super().fast(inputs)
+            return torch.maximum(*super().fast(inputs).chunk(2, dim=2))
         shape = len(inputs), self.output_length(inputs.shape[1]), self.conv.out_channels
         codes, out = inputs.contiguous().numpy(), np.empty(shape, np.float32)
         kernels.lookup_whole_numbers(codes, self._shelves, POOL, np.float32(_UNIT), out)

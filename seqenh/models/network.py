@@ -94,8 +94,7 @@ class Network(nn.Module):
 
 def _assemble(settings: NetworkSettings, channels: int, length: int, outputs: int) -> Network:
     sizes = [1 if settings.share_channels else channels, *settings.filters]
-    mirrored = [settings.mirrored, *[False] * len(sizes)]
-    shapes = sizes, sizes[1:], settings.widths, settings.pools, settings.block_dropouts, mirrored
+    shapes = sizes, sizes[1:], settings.widths, settings.pools, settings.block_dropouts
     network = Network(map(Block, *shapes), settings.pooling, settings.share_channels)
     if length < network.input_length(1):
         raise InputError(
@@ -106,11 +105,9 @@ def _assemble(settings: NetworkSettings, channels: int, length: int, outputs: in
     if settings.lstm:
         network.lstm = nn.LSTM(width, settings.lstm, batch_first=True, bidirectional=True)
         width = 2 * settings.lstm
-    copies = {"flatten": network.output_length(length), "max_mean": 2, "sites": 2}
+    copies = {"flatten": network.output_length(length), "max_mean": 2}
     dense = [width * copies.get(settings.pooling, 1), *settings.dense]
 
-    if settings.pooling == "sites":  # its values vary little around a large mean
-        network.head.append(nn.BatchNorm1d(dense[0], affine=False))
     network.head.append(nn.Dropout(settings.pooled_dropout))
     for inputs, units in pairwise(dense):
         network.head.extend(

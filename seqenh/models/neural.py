@@ -25,7 +25,7 @@ class NeuralModel(WindowedModel):
         if network.takes_any_length:
             shortest = network.input_length(1) + 2 * encoder.trim
             self.reach = Reach(shortest, max(MAX_WINDOW, window))
-        filters = [block.conv.out_channels * block.strands for block in network.each_block()]
+        filters = [block.conv.out_channels for block in network.each_block()]
         self.bulk = max([_USUAL_FILTERS, *filters]) / _USUAL_FILTERS
 
     def takes_whole(self, length: int) -> bool:

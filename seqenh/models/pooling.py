@@ -28,9 +28,8 @@ class Pooling(nn.Module):
         super().__init__()
         self.kind, self.takes_max = kind, "max" in kind
         self.means = 2 if kind == "sites" else int("mean" in kind)
-        self.lift, self.lower = (
-            (Exp(), Log()) if kind == "sites" else (nn.Identity(), nn.Identity())
-        )
+        self.lift: nn.Module = Exp() if kind == "sites" else nn.Identity()
+        self.lower: nn.Module = Log() if kind == "sites" else nn.Identity()
         self.peak = nn.MaxPool1d(1)
 
     def weights(self, hidden: torch.Tensor, counts: torch.Tensor | None = None) -> torch.Tensor:

@@ -26,9 +26,8 @@ class NetworkSettings(Settings):
     pools: Annotated[list[Annotated[int, Field(ge=0, le=250)]], BeforeValidator(as_list)]
     dropout: Share | list[Share]
     share_channels: bool
-    mirrored: bool
     lstm: NonNegativeInt
-    pooling: Literal["max", "mean", "max_mean", "sites", "flatten", "last"]
+    pooling: Literal["max", "mean", "max_mean", "flatten", "last"]
     pooled_dropout: Share
     dense: Sizes
     dense_dropout: Share
@@ -37,7 +36,7 @@ class NetworkSettings(Settings):
     learning_rate: PositiveFloat
     weight_decay: NonNegativeFloat
     l2: NonNegativeFloat
-    batch_size: Annotated[int, Field(ge=2)]
+    batch_size: PositiveInt
     averaging: NonNegativeFloat
     patience: PositiveInt | None
     class_weights: bool
@@ -60,10 +59,6 @@ class NetworkSettings(Settings):
             )
         if self.pooling == "last" and not self.lstm:
             raise ValueError("pooling=last takes a BiLSTM's final states, so it needs model.lstm")
-        if self.pooling == "sites" and self.lstm:
-            raise ValueError("pooling=sites reads convolutions, so it cannot follow a BiLSTM")
-        if self.mirrored and (self.share_channels or not self.filters):
-            raise ValueError("mirrored=true needs a first block that reads all four bases")
         return self
 
 
@@ -80,8 +75,6 @@ class EnsembleSettings(Settings):
     name: str
     scan: ScanSettings | None
     network: NetworkSettings | None
-    large_network: NetworkSettings | None
-    large_from: PositiveInt
     negatives_per_positive: Annotated[int, Field(ge=0, le=20)]
 
     @model_validator(mode="after")

@@ -75,7 +75,7 @@ def _tree_arrays(fitted: Any) -> dict[str, Any]:
     return {
         "roots": roots,
         "depth": max(tree.max_depth for tree in trees),
-        "children": np.where(children < 0, own, children + np.repeat(roots, sizes)[:, None]),
+        "branches": np.where(children < 0, own, children + np.repeat(roots, sizes)[:, None]),
         "features": np.concatenate([tree.feature.clip(0) for tree in trees]),
         "thresholds": np.concatenate([tree.threshold for tree in trees]),
         "values": np.concatenate(values),

@@ -37,8 +37,7 @@ class Serving:
 
 
 def chunks(rows: np.ndarray, size: int) -> list[np.ndarray]:
-    """A last row on its own joins the batch before it: batch normalisation needs two."""
-    return np.split(rows, np.arange(size, len(rows) - 1, size)) if len(rows) else []
+    return [rows[first : first + size] for first in range(0, len(rows), size)]
 
 
 class Loader:

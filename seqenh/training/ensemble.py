@@ -11,8 +11,7 @@ from scipy.special import logit
 from seqenh.data.build import Prepared
 from seqenh.data.combine import holding_out
 from seqenh.evaluation.metrics import auroc
-from seqenh.models.ensemble import Ensemble, leaves
-from seqenh.models.neural import NetworkModel
+from seqenh.models.ensemble import Ensemble
 from seqenh.models.trained import TrainedModel
 from seqenh.settings.commands import TrainSettings
 from seqenh.settings.models import EnsembleSettings
@@ -29,7 +28,7 @@ _USUAL_SHARE, _SHARE_SPREAD = 0.25, 0.12
 
 def blend(values: np.ndarray, labels: np.ndarray, share: float) -> tuple[np.ndarray, float]:
     """Weights for one or two columns, and a bias, that give logits at a `share` of positives."""
-    centres, spreads = values.mean(axis=0), values.std(axis=0) + 1e-9
+    centres, spreads = values.mean(axis=0), values.std(axis=0) + 1e-4
     standard, signs = (values - centres) / spreads, 2 * labels - 1
 
     def weights_of(slope: float, second: float) -> np.ndarray:
@@ -67,11 +66,6 @@ def fit_ensemble(
     if network := own.network:
         from seqenh.training.networks import fit_network
 
-        is_large = training.labels.sum() >= own.large_from
-        if job.start and own.large_network:  # fine-tuning keeps the earlier run's choice
-            names = [m.settings.name for m, _ in leaves(job.start) if isinstance(m, NetworkModel)]
-            is_large = own.large_network.name in names
-        network = own.large_network if is_large and own.large_network else network
         fitted = fit_network(prepared, network, settings, job)
         if is_helper(settings.trainer):
             return fitted

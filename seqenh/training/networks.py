@@ -7,7 +7,6 @@ import torch
 from seqenh.data.build import Prepared
 from seqenh.data.dataset import Dataset
 from seqenh.errors import InputError
-from seqenh.features.onehot import OneHot
 from seqenh.models.ensemble import leaves
 from seqenh.models.neural import NetworkModel
 from seqenh.models.trained import TrainedModel
@@ -46,8 +45,6 @@ def fit_network(
     dataset = prepared.dataset
     training = dataset.part("train")
     encoder, folds = fit_encoder(prepared, settings)
-    if own.mirrored and not isinstance(encoder, OneHot):
-        own = own.model_copy(update={"mirrored": False})  # fold changes have no complement
     torch.manual_seed(settings.seed)
     model = NetworkModel(own, encoder, training.window, dataset.outputs)
     if job.start:

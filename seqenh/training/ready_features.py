@@ -43,7 +43,7 @@ def fit_to_features(
     job: Job,
 ) -> tuple[Network, dict, list[dict[str, float]]]:
     torch.manual_seed(settings.seed)
-    own = settings.model.model_copy(update={"mirrored": False})
+    own = settings.model
     network = build_network(own, *features.shape[1:])
     data = _FeatureDataModule(features, labels, held_out, own.batch_size)
     targets = labels[~held_out, None], labels[held_out, None]

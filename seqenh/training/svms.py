@@ -64,7 +64,8 @@ def fit_svm(dataset: Dataset, settings: SvmSettings, device: torch.device) -> Fi
     if len(settings.C) == 1:
         best = fit(settings.C[0])
     else:
-        held_out, tried = embed(settings, kernel, validation.sequences), []
+        held_out = embed(settings, kernel, validation.sequences)
+        tried: list[dict[str, float]] = []
         for cost in sorted(set(settings.C)):
             margin = fit(cost)
             area = auroc(validation.labels, held_out.score(margin.weights).cpu().numpy())

@@ -12,7 +12,7 @@ from seqenh.features.onehot import OneHot, one_hot
 from seqenh.io.meme import Motif, write_meme
 from seqenh.io.sequences import Sequences
 from seqenh.models.neural import NetworkModel
-from seqenh.report.sections import _motif_card
+from seqenh.report.motifs import _motif_card
 
 # Matching compiles for over a minute on first use, so one worker runs all the tests that match.
 pytestmark = pytest.mark.xdist_group("tomtom")
@@ -38,14 +38,14 @@ def test_the_half_maximum_rule():
 
 
 def test_importance_is_what_silencing_a_filter_costs(demo_run):
-    model, sample = small_cnn(), Dataset.from_export(demo_run / "motif_sample")
+    model, sample = small_cnn(), Dataset.from_archive(demo_run).part("val")
     model.settings = model.settings.model_copy(update={"both_strands": False})
 
     def gap():
-        logits = model.logits(sample.sequences)
+        logits = model.values(sample.sequences)
         return logits[sample.labels == 1].mean() - logits[sample.labels == 0].mean()
 
-    importances, before = filter_importances(model, sample), gap()
+    importances, before = filter_importances(model, sample, np.ones(1)), gap()
     model.network.blocks[0].conv.bias.data[2] = -99
     assert importances[2] == pytest.approx(before - gap(), abs=1e-6)
     assert "filter2" not in [motif.id for motif in learned_motifs(model, sample).motifs]

@@ -68,7 +68,7 @@ def test_the_fast_path_equals_the_plain_one(name, device):
     network = network_of(name, length, *no_dropout).to(device)
     codes = torch.randint(4, (5, length), dtype=torch.uint8, device=device)
     with exact_convolutions():
-        plain = network(one_hot(codes)).squeeze(1)
+        plain = network(one_hot(codes))
         assert_same_outputs_and_gradients(network.fast(codes), plain, [*network.parameters()])
 
 

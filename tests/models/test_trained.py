@@ -36,7 +36,9 @@ def test_scores_ignore_strand_case_and_company(name, device):
 def test_a_pooling_network_scores_records_whole():
     model = untrained("cnn", "model.both_strands=false")
     expected = [plain_logit(model, text) for text in TEXTS[1:]]
-    np.testing.assert_allclose(model.logits(Sequences.from_text(TEXTS[1:])), expected, atol=1e-6)
+    np.testing.assert_allclose(
+        model.values(Sequences.from_text(TEXTS[1:]))[:, 0], expected, atol=1e-6
+    )
 
 
 def test_a_fixed_window_is_filled_or_covered():
@@ -44,7 +46,7 @@ def test_a_fixed_window_is_filled_or_covered():
     covering = [plain_logit(model, long[start : start + 100]) for start in (0, 75, 150)]
     expected = [plain_logit(model, (short * 3)[:100]), np.mean(covering)]
     np.testing.assert_allclose(
-        model.logits(Sequences.from_text([short, long])), expected, atol=1e-6
+        model.values(Sequences.from_text([short, long]))[:, 0], expected, atol=1e-6
     )
     assert model.assess(Sequences.from_text([short, long, "NNNN", "", "AC"])).statuses.tolist() == [
         "repeated to fill 100 bp",

@@ -85,7 +85,7 @@ def test_prepare_writes_the_dataset_and_keeps_names_text(simulated, tmp_path):
     )
     chosen = bed(simulated[0], tmp_path / "r.bed")
     out = seqenh.run("prepare", *chosen, f"out={tmp_path}/set")
-    exported, built = Dataset.from_export(out), build(*chosen)
+    exported, built = Dataset.from_archive(out), build(*chosen)
     pd.testing.assert_frame_equal(exported.table, built.table)
     assert list(exported.sequences.texts()) == list(built.sequences.texts())
     assert "<script>" not in (out / "report.html").read_text()
@@ -114,9 +114,9 @@ def test_regions_are_scored_in_input_order(demo_run, simulated, tmp_path):
     (tmp_path / "r.bed").write_text("2\t5000\t5050\tmine\n1\t0\t10\nUn\t1\t2\n1\t900\t1500\n")
     arguments = [f"run={demo_run}", f"input={tmp_path}/r.bed", f"genome={simulated[0]}"]
     genome, model = read_records(simulated[0]), seqenh.load(demo_run)
-    table = tsv(seqenh.run("predict", *arguments, f"out={tmp_path}/o"))
+    table = tsv(seqenh.run("predict", *arguments, "window=model", f"out={tmp_path}/o"))
     assert table["name"].tolist() == ["mine", "1:0-10", "Un:1-2", "1:900-1500"]
     expected = model.predict([genome["chr2"][4925:5125], "", "", genome["chr1"][1100:1300]])
     np.testing.assert_allclose(table["score"], expected, atol=1e-6)
-    whole = tsv(seqenh.run("predict", *arguments, "window=null", f"out={tmp_path}/o"))
+    whole = tsv(seqenh.run("predict", *arguments, f"out={tmp_path}/o"))
     assert whole["score"][3] == pytest.approx(model.predict(genome["chr1"][900:1500])[0], abs=1e-6)

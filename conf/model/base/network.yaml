@@ -6,9 +6,8 @@ widths: []
 pools: []  # 0 or 1: none
 dropout: 0.0  # after each block; one value, or one per block
 share_channels: false  # filter each input channel on its own, with shared kernels
-mirrored: false  # the first block also applies each filter to the other strand
 lstm: 0  # units in each direction; 0: none
-pooling: max  # max, mean, max_mean, sites, flatten, or last (the BiLSTM's final states)
+pooling: max  # max, mean, max_mean, flatten, or last (the BiLSTM's final states)
 pooled_dropout: 0.0
 dense: []
 dense_dropout: 0.0

@@ -44,8 +44,8 @@ def words_of(spans: Spans, row: int, spelling: Spelling) -> tuple[np.ndarray, np
             for index in range(len(found)):
                 found[index] = np.uint32(found[index] << 2) | (bases[index] & 3)
         if count and sequence.max() >= N:
-            for index in np.flatnonzero(sequence >= N):
-                found[max(index - length - gap + 1, 0) : index + 1] = (gaps + 1) * size
+            for at in np.flatnonzero(sequence >= N):
+                found[max(at - length - gap + 1, 0) : at + 1] = (gaps + 1) * size
     middle = count // 2
     for index in range(max(middle - len(profile) + 1, 0), min(middle + len(profile), count)):
         weights[index] = profile[abs(index - middle)]

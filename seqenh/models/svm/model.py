@@ -72,10 +72,10 @@ class SvmModel(TrainedModel):
         # A stretch as long as the widest pair weighs what the pairs inside it do, each shared
         # among the stretches that hold it.
         half, total = 4 ** (length // 2), np.zeros(4 ** (length + gaps), np.float32)
-        for gap, table in enumerate(tables):
+        for gap, spaced in enumerate(tables):
             for before in range(gaps - gap + 1):
                 view = total.reshape(4**before, half, 4**gap, half, -1)
-                view += table.reshape(half, 1, half, 1) / (gaps - gap + 1)
+                view += spaced.reshape(half, 1, half, 1) / (gaps - gap + 1)
         return KmerWeights(length + gaps, total, self.kernel.merged)
 
     def state(self) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:

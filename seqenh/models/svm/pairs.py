@@ -138,7 +138,9 @@ def _slide(
     size, is_flat = len(profile), profile.min() == 1
     count, scratch = (len(words) - size) // stride + 1, _scratch(size)
     squares, steps, (_, _, mates, values) = np.zeros(count), np.zeros(count + 1), scratch
-    for one in np.flatnonzero(known):
+    for one in range(len(words)):
+        if not known[one]:
+            continue
         earliest = max(one - size + 1, 0)
         first = -(-earliest // stride)
         for pair in range(_find_near(planes[0, :, one], planes, earliest, one, kernel, scratch)):

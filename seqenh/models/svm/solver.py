@@ -66,7 +66,7 @@ class _Model(NamedTuple):
         free = ((step > self.low) & (step < self.high)).nonzero().squeeze(1)
         sample = free[:: len(free) // max(_NEWTON_ROWS_PER_COLUMN * size, 4000) + 1]
         hessian = misfit.new_zeros(size + 1, size + 1)
-        for _, rows in row_chunks(self.columns, sample):
+        for _, rows in row_chunks(self.columns, sample) if len(free) else ():
             rows = torch.nn.functional.pad(rows.double(), (0, 1), value=1)
             hessian.addmm_(rows.T, rows, alpha=len(free) / len(sample) / self.damping)
         hessian.diagonal().add_(1)
