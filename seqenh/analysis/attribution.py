@@ -19,10 +19,8 @@ from seqenh.models.pooling import Exp, Log
 from seqenh.models.trained import TrainedModel
 
 _STRETCH, _SHORTEST_STRETCH, _STRETCHES = 10, 6, 3
-_WEAKEST_STRETCH, _WEAKEST_END = (
-    0.3,
-    0.2,
-)  # shares of the best stretch, and of a stretch's best base
+_WEAKEST_STRETCH = 0.3  # as a share of the best stretch
+_WEAKEST_END = 0.2  # as a share of its stretch's best base
 
 
 class Attribution(NamedTuple):
@@ -59,10 +57,8 @@ def by_deeplift(
     from tangermeme.deep_lift_shap import _nonlinear, deep_lift_shap
 
     copies = Sequences(codes, np.zeros(shuffles, np.int64), np.full(shuffles, len(codes)))
-    references, networks = (
-        dinucleotide_shuffle(copies, rng),
-        [m for m, _ in leaves(model) if isinstance(m, NeuralModel)],
-    )
+    references = dinucleotide_shuffle(copies, rng)
+    networks = [m for m, _ in leaves(model) if isinstance(m, NeuralModel)]
     # Its warnings are about N and about convergence, which is measured here for each record.
     with warnings.catch_warnings(action="ignore"), exact_convolutions():
         found = deep_lift_shap(

@@ -94,10 +94,8 @@ def filter_importances(model: NetworkModel, sample: Dataset, weights: np.ndarray
     Scaling a filter's weights scales its activation, so the weights' gradient gives it directly.
     `weights` are those of the network's outputs in the logit.
     """
-    conv, contrast = (
-        next(model.network.each_block()).conv,
-        _contrast(sample.labels)[:, None] * weights,
-    )
+    conv = next(model.network.each_block()).conv
+    contrast = _contrast(sample.labels)[:, None] * weights
     totals = torch.zeros(conv.out_channels, device=model.device)
     model.network.eval()
     if model.network.lstm is not None:
@@ -191,11 +189,14 @@ def given_motifs(model: TrainedModel, sample: Dataset) -> Learned | None:
     with scan.scoring():
         terms = scan.terms(scan.pooled(sample.sequences)).cpu().numpy()
         parts = (_contrast(sample.labels) @ terms) * (weights @ scan.linear.weight.cpu().numpy())
-    by_filter, motifs = parts.reshape(-1, scan.block.conv.out_channels).sum(axis=0), scan.motifs()
+    by_filter = parts.reshape(-1, scan.block.conv.out_channels).sum(axis=0)
+    motifs = scan.motifs()
     order = np.argsort(-by_filter[: len(motifs)], kind="stable")
     method = (
-        f"These {len(motifs):,} motifs of {Path(scan.settings.motifs).name} were given to the model, "
-        "which learned only how much each counts. Importance is the motif's part in the gap between "
+        f"These {len(motifs):,} motifs of {Path(scan.settings.motifs).name} were given to the "
+        "model, "
+        "which learned only how much each counts. Importance is the motif's part in the gap "
+        "between "
         f"the classes' mean logits: {by_filter[: len(motifs)].sum():.2f} in all, beside "
         f"{by_filter[len(motifs) :].sum():.2f} for short words. Similar motifs share their part."
     )

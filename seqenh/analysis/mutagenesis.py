@@ -114,7 +114,8 @@ def _of_strand(model: NeuralModel, sequence: np.ndarray) -> np.ndarray:
         references.append(_by_position(hidden, 1)[0].contiguous())
         hidden = block.fast(hidden)
     hidden = network.lifted(hidden, 1)
-    finish, result = _Finisher(network, hidden[0]), network.finish(hidden).repeat(len(codes), 4, 1)
+    finish = _Finisher(network, hidden[0])
+    result = network.finish(hidden).repeat(len(codes), 4, 1)
 
     changes = (codes[:, None] != torch.arange(4, device=model.device)).nonzero()
     size = max(_VALUES_PER_BATCH[model.device.type] // finish.values_per_mutant, 1)
@@ -150,10 +151,8 @@ def mutant_values(model: TrainedModel, codes: np.ndarray) -> np.ndarray:
                     total += _of_strand(leaf, reverse_complement(codes))[::-1, ::-1]
             return total / len(leaf.flips)
         if isinstance(leaf, SvmModel) and leaf.sums_single_words:
-            spans, table = (
-                spans_of(Sequences.packed(codes, np.array([len(codes)]))),
-                leaf.weights.cpu().numpy(),
-            )
+            spans = spans_of(Sequences.packed(codes, np.array([len(codes)])))
+            table = leaf.weights.cpu().numpy()
             return (
                 pairs.mutant_scores(spans, *leaf.kernel.for_pairs, table, numba.get_num_threads())[
                     ..., None

@@ -42,10 +42,8 @@ def scan_ranges(
 ) -> Iterator[Bins]:
     """In order of chromosome name, without the windows that hold a gap."""
     window, size = model.window, max(_BASES_PER_STRETCH // stride, 1)
-    width, merged = (
-        min(stride, window),
-        hulls(ranges, clusters(ranges)).sort_values(["chrom", "start"]),
-    )
+    width = min(stride, window)
+    merged = hulls(ranges, clusters(ranges)).sort_values(["chrom", "start"])
     total = int((merged["end"] - merged["start"]).sum()) * stride
     with progress(None, "scanning", total=total, unit="bp", unit_scale=True) as bar:
         for chrom, begin, end in merged.to_numpy():

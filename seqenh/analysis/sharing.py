@@ -104,7 +104,7 @@ def shared_by_chance(
 
 
 def expression_enrichment(shared: pd.Series, expressed: pd.Series) -> dict[str, Any]:
-    """Fisher's test of the shared factors against the database's others. A dimer needs both genes."""
+    """Fisher's test of the shared factors against the others. A dimer needs both its genes."""
     genes = shared.index.to_series().str.split("::").explode().map(expressed)
     known = genes.notna().groupby(level=0).all()
     is_on, is_shared = genes.eq(True).groupby(level=0).all()[known], shared[known]

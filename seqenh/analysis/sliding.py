@@ -47,10 +47,8 @@ def _with_own_edges(
 ) -> torch.Tensor:
     """Fold changes near a window's ends must not see the bases beyond it, so they are redone."""
     network, trim, count = model.network, model.encoder.trim, hidden.shape[1]
-    blind, hidden = (
-        model.encoder.context - trim,
-        hidden.clone(memory_format=torch.contiguous_format),
-    )
+    blind = model.encoder.context - trim
+    hidden = hidden.clone(memory_format=torch.contiguous_format)
     left = min(-(-blind // network.stride), count)
     inputs = model.inputs(windows[:, : network.input_length(left) + 2 * trim + blind])
     hidden[:, :left] = network.trunk(inputs[..., : network.input_length(left)])
@@ -101,7 +99,8 @@ def _of_svm(model: SvmModel, codes: np.ndarray, window: int, stride: int) -> np.
     each = max(8 * _BASES_PER_ROW, 16 * window) // stride + 1
     starts = windows.starts[::each].copy()
     lengths = np.minimum((each - 1) * stride + window, len(codes) - starts)
-    flat, out = spelling._replace(profile=np.ones(1, np.float32)), np.empty((len(starts), each))
+    flat = spelling._replace(profile=np.ones(1, np.float32))
+    out = np.empty((len(starts), each))
     table = model.weights.cpu().numpy()
     pairs.sliding_scores(
         loops.Spans(codes, starts, lengths), flat, by_distance, strands, table, profile, stride, out

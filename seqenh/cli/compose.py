@@ -114,9 +114,8 @@ def _saved_values(request: Request) -> dict[str, Any]:
             for key, value in read_config(earlier).items()
             if key in ("model", "features")
         }
-    if dimensions := (saved.get("search") or {}).get(
-        "space"
-    ):  # as branches, for overrides to reach
+    if dimensions := (saved.get("search") or {}).get("space"):
+        # As branches, for overrides to reach.
         saved["search"]["space"] = tree = OmegaConf.create()
         for key, dimension in dimensions.items():
             OmegaConf.update(tree, key, dimension)

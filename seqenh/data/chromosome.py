@@ -48,7 +48,8 @@ def _below(position: int) -> np.uint64:
 
 @numba.njit(cache=True, inline="always")
 def _count_before(bits: np.ndarray, position: int) -> int:
-    word, count = bits[position >> 6, 0] & _below(position), np.int64(bits[position >> 6, 1])
+    word = bits[position >> 6, 0] & _below(position)
+    count = np.int64(bits[position >> 6, 1])
     while word:  # LLVM turns this loop into one popcount instruction
         word &= word - _ONE
         count += 1

@@ -42,7 +42,8 @@ def region_rows(
     rng: np.random.Generator,
 ) -> RegionRows:
     """Several sets each become an output. They share the first one's way of cutting windows."""
-    data, picks = next(iter(sets.values())), [pick_regions(each, genome) for each in sets.values()]
+    data = next(iter(sets.values()))
+    picks = [pick_regions(each, genome) for each in sets.values()]
     window = resolve_window(pd.concat([picked.regions for picked in picks]), data)
     excluded = load_spans(data.exclude, genome)
     parts = {}

@@ -62,7 +62,8 @@ def _find(
         1.0 if value is None else value
         for value in (settings.gc_tolerance, settings.repeat_tolerance)
     )
-    gc_bin, repeat_bin = gc // max(gc_tolerance / 2, 1e-3), repeat // max(repeat_tolerance, 1e-2)
+    gc_bin = gc // max(gc_tolerance / 2, 1e-3)
+    repeat_bin = repeat // max(repeat_tolerance, 1e-2)
     kinds = pd.factorize((np.round(4 * np.log2(lengths)) * 2000 + gc_bin) * 200 + repeat_bin)[0]
     requests = Requests(lengths, gc, repeat, kinds)
     return find_matched(chromosome, spans, requests, (gc_tolerance, repeat_tolerance), rng)

@@ -93,7 +93,8 @@ def simulate(folder: Path, enhancers: int, cell_type: str = "blood", divergence:
 
     All cell types share the genome. `divergence` is the share of neutral bases that have changed.
     """
-    rng, drift = np.random.default_rng(0), np.random.default_rng(round(divergence * 1e6) + 1)
+    rng = np.random.default_rng(0)
+    drift = np.random.default_rng(round(divergence * 1e6) + 1)
     repeat = _random_bases(np.full(300, 0.52), rng)
     with (
         writing(folder / "simulated_genome.fa") as fasta,

@@ -74,7 +74,7 @@ def draw_spare_negatives(
             return None
         spares = fetch_windows(windows, ground.genome)
     spares = spares.take(~shares_sequence(spares.sequences, dataset.sequences))
-    # A positive that is hard to match repeats its own negative, or the spares would lean away from it.
+    # A hard-to-match positive repeats its own negative, or the spares would lean away from it.
     lacking = each - positives.table["id"].map(spares.table["drawn_for"].value_counts()).fillna(0)
     own = dataset.table["drawn_for"].drop_duplicates()
     copies = own.map(lacking.set_axis(positives.table["id"])).fillna(0).to_numpy(np.int64)

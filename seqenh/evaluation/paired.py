@@ -28,7 +28,8 @@ def paired_differences(
     def areas(weights: np.ndarray | None) -> list[tuple[float, float]]:
         return [(c.auroc, c.auprc) for c in (ranking.counts(weights) for ranking in rankings)]
 
-    observed, draws = np.array(areas(None)), np.array([areas(w) for w in resamples(labels, groups)])
+    observed = np.array(areas(None))
+    draws = np.array([areas(w) for w in resamples(labels, groups)])
     rows = []
     for area, metric in enumerate(("auroc", "auprc")):
         for (one, first), (other, second) in combinations(enumerate(scores), 2):

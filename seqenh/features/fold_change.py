@@ -65,7 +65,8 @@ class FoldChange(nn.Module):
 
 def _counts(sequences: Sequences, k: int, settings: FoldChangeSettings) -> np.ndarray:
     """Occurrences of the k-mers that are centred on an untrimmed position."""
-    left, right = max(settings.trim - (k - 1) // 2, 0), max(settings.trim - k // 2, 0)
+    left = max(settings.trim - (k - 1) // 2, 0)
+    right = max(settings.trim - k // 2, 0)
     lengths = np.maximum(sequences.lengths - left - right, 0)
     core = Sequences(sequences.codes, sequences.starts + left, lengths)
     return count_kmers(core, k, both_strands=settings.merge_strands)

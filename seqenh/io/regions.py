@@ -101,7 +101,8 @@ def _narrow_peak_offset(fields: list[str], start: int, end: int) -> int:
 def _parse(fields: list[str], layout: _Layout, number: int) -> _Row:
     """Raises ValueError or IndexError if the fields are not a region."""
     chrom = fields[layout.chrom].strip().lstrip("\ufeff")
-    start, end = _whole_number(fields[layout.start]), _whole_number(fields[layout.end])
+    start = _whole_number(fields[layout.start])
+    end = _whole_number(fields[layout.end])
     if not chrom or chrom[0] == '"':
         raise ValueError(chrom)
     while not fields[-1]:

@@ -44,7 +44,7 @@ def read_table(path: Path) -> pd.DataFrame:
 
 
 def read_user_table(path: Path, expected: str) -> pd.DataFrame:
-    """Text cells under the first line's titles, indexed by line. Tabs, ; , or blanks divide them."""
+    """Text cells under a line of titles, indexed by line. Tabs, ; , or blanks divide them."""
     with open_text(path) as handle:
         lines = {n: line.strip("\n ") for n, line in enumerate(handle, 1) if line.strip('\n\t ,;"')}
     first = next(iter(lines.values()), "")

@@ -18,7 +18,7 @@ _HEADER = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n
 
 
 def _copy_sites(path: Path, out: IO[str]) -> None:
-    """htslib refuses what editors do to a file, and reads a bad POS as 0, so it gets a clean copy."""
+    """htslib refuses what editors do to a file, and reads a bad POS as 0. It gets a clean copy."""
     out.write(_HEADER)
     started = False
     with open_text(path) as handle:

@@ -1,4 +1,4 @@
-"""A weighted sum of other models: the default model, the folds of a cross-validation, one output."""
+"""A weighted sum of other models: the default one, a cross-validation's folds, or one output."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Self
@@ -78,11 +78,9 @@ class Ensemble(TrainedModel):
             prefix = f"{number}."
             own = {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
             members.append(cls.kinds[saved["kind"]].from_state(saved["config"], own))
-        blend, bias, outputs = (
-            np.array(config["blend"]),
-            np.array(config["bias"]),
-            config["outputs"],
-        )
+        blend = np.array(config["blend"])
+        bias = np.array(config["bias"])
+        outputs = config["outputs"]
         return cls(members, blend, bias, outputs=tuple(outputs), of_scores=config["of_scores"])
 
 

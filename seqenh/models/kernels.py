@@ -141,10 +141,8 @@ def _add_rows(
     size = len(target)
     for i in range(0, count - 3, 4):
         a, b = source[starts[i] : starts[i] + size], source[starts[i + 1] : starts[i + 1] + size]
-        c, d = (
-            source[starts[i + 2] : starts[i + 2] + size],
-            source[starts[i + 3] : starts[i + 3] + size],
-        )
+        c = source[starts[i + 2] : starts[i + 2] + size]
+        d = source[starts[i + 3] : starts[i + 3] + size]
         wa, wb, wc, wd = weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
         for j in range(size):
             target[j] += wa * a[j] + wb * b[j] + wc * c[j] + wd * d[j]

@@ -60,7 +60,8 @@ class NetworkModel(NeuralModel):
 
     @classmethod
     def from_state(cls, config: dict[str, Any], tensors: dict[str, torch.Tensor]) -> Self:
-        encoder, settings = saved_encoder(config, tensors), NetworkSettings(**config["model"])
+        encoder = saved_encoder(config, tensors)
+        settings = NetworkSettings(**config["model"])
         model = cls(settings, encoder, config["window"], tuple(config["outputs"]))
         model.network.load_state_dict(tensors)
         return model

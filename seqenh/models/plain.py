@@ -39,7 +39,7 @@ class _Blend(nn.Module):
 
 
 def plain_module(model: TrainedModel, *, scores: bool = False) -> nn.Module:
-    """(batch, 4, length) one-hot DNA to (batch, width) values, or scores. It must be all networks."""
+    """(batch, 4, length) one-hot DNA to (batch, width) values, or scores. Only for networks."""
     assert isinstance(model, Ensemble | NeuralModel)
     module = _Blend(model) if isinstance(model, Ensemble) else _Strands(model)
     return nn.Sequential(module, *[nn.Sigmoid()] * (scores and model.gives_logits)).eval()

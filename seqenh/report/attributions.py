@@ -35,9 +35,7 @@ def attribution_logo(codes: np.ndarray, importances: np.ndarray, stretches: pd.D
         for number, stretch in enumerate(stretches.sort_values("start").itertuples()):
             if left <= stretch.start < right:
                 panel.axvspan(stretch.start, stretch.end, color="#fff0c8", zorder=0)
-                middle, height = (
-                    (stretch.start + stretch.end) / 2,
-                    (1.08 + 0.22 * (number % 2)) * top,
-                )
+                middle = (stretch.start + stretch.end) / 2
+                height = (1.08 + 0.22 * (number % 2)) * top
                 panel.text(middle, height, literal(stretch.label), ha="center", fontsize=8)
     return figure

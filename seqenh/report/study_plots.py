@@ -17,7 +17,8 @@ def heat_maps(grids: dict[str, pd.DataFrame]) -> Figure:
     down, side = -(-len(grids) // across), 2.6 + 0.5 * size
     figure = Figure(figsize=(across * (side + 0.5), down * side), layout="constrained")
     for number, (title, grid) in enumerate(grids.items(), 1):
-        panel, values = figure.add_subplot(down, across, number), grid.to_numpy(float)
+        panel = figure.add_subplot(down, across, number)
+        values = grid.to_numpy(float)
         low, high = np.nanmin(values), np.nanmax(values)
         low = min(low, high - 0.1)  # or trifling differences would look large
         panel.imshow(values, cmap="Blues", vmin=low - 0.15 * (high - low), vmax=high)

@@ -104,10 +104,8 @@ def fit_conventional(
     training = prepared.dataset.part("train")
     encoder, folds = fit_encoder(prepared, settings)
     blank = ConventionalModel(model, encoder, training.window, {})
-    matrix, labels = (
-        _feature_rows(blank, training, folds),
-        np.tile(training.labels, len(blank.flips)),
-    )
+    matrix = _feature_rows(blank, training, folds)
+    labels = np.tile(training.labels, len(blank.flips))
     log.info("Training %s on %s features", model.name, f"{matrix.shape[1]:,}")
     facts: dict[str, Any] = {"device": "cpu"}
     cautions: tuple[str, ...] = ()

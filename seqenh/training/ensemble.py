@@ -69,11 +69,9 @@ def fit_ensemble(
         fitted = fit_network(prepared, network, settings, job)
         if is_helper(settings.trainer):
             return fitted
-        members[network.name], facts, history = (
-            fitted.model.to(device),
-            fitted.facts,
-            fitted.history,
-        )
+        members[network.name] = fitted.model.to(device)
+        facts = fitted.facts
+        history = fitted.history
     if own.scan:
         parts = [training, *filter(None, [prepared.training_spares])]
         members = {own.scan.name: fit_scan(parts, own.scan, settings, job.start, device)} | members

@@ -26,7 +26,8 @@ _PRIOR_SIZES = (1.0, 2.0), (0.7, 1.0)
 
 def _chunks(parts: list[Dataset], seed: int) -> Iterator[Dataset]:
     """Each chunk is a fair sample of all the parts."""
-    rng, count = np.random.default_rng(seed), -(-sum(map(len, parts)) // _ROWS_PER_CHUNK)
+    rng = np.random.default_rng(seed)
+    count = -(-sum(map(len, parts)) // _ROWS_PER_CHUNK)
     shares = [np.array_split(rng.permutation(len(part)), count) for part in parts]
     for rows in progress(zip(*shares, strict=True), "scanning for motifs", total=count):
         yield Dataset.join([part.take(np.sort(own)) for part, own in zip(parts, rows, strict=True)])

@@ -18,7 +18,8 @@ class _FeatureDataModule(pl.LightningDataModule):
         self, features: np.ndarray, labels: np.ndarray, held_out: np.ndarray, size: int
     ) -> None:
         super().__init__()
-        self.features, self.labels = torch.from_numpy(features), torch.from_numpy(labels)[:, None]
+        self.features = torch.from_numpy(features)
+        self.labels = torch.from_numpy(labels)[:, None]
         self.held_out, self.size = held_out, size
 
     def _loader(self, rows: np.ndarray, *, shuffle: bool) -> Loader:

@@ -72,11 +72,9 @@ class Search:
     def __init__(self, settings: SearchSettings, folder: Path, seed: int, worker: int = 0) -> None:
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         warnings.filterwarnings("ignore", category=optuna.exceptions.ExperimentalWarning)
-        self.settings, self.owner, self.worker = (
-            settings,
-            f"{socket.gethostname()}:{folder}",
-            worker,
-        )
+        self.settings = settings
+        self.owner = f"{socket.gethostname()}:{folder}"
+        self.worker = worker
         pruner = optuna.pruners.SuccessiveHalvingPruner(min_resource=3, reduction_factor=3)
         self.study = optuna.create_study(
             storage=_storage(settings, folder),
@@ -90,7 +88,8 @@ class Search:
     def check_same_problem(self, digest: str) -> None:
         if self.study.user_attrs.get("problem", digest) != digest:
             raise InputError(
-                "the study in search.storage has other data or settings. Choose another search.name."
+                "the study in search.storage has other data or settings. Choose another "
+                "search.name."
             )
         self.study.set_user_attr("problem", digest)
 

@@ -39,10 +39,8 @@ def compare(settings: ManyRuns) -> Path:
         differences = paired_differences(rows.labels, scores, rows.groups)
         log.info("%s", table.to_string(index=False, float_format="%.3f"))
 
-        cautions, baselines = (
-            cautions_of(list(runs.values())),
-            baselines_of(rows, dataset.part("train")),
-        )
+        cautions = cautions_of(list(runs.values()))
+        baselines = baselines_of(rows, dataset.part("train"))
         figure = curves(results, baselines)
         save_figure(figure, folder / "curves.png")
         write_table(folder / "comparison.tsv", table)
@@ -63,13 +61,16 @@ def compare(settings: ManyRuns) -> Path:
         page = Page(f"{len(runs)} models on {first.data.title}", describe(first, dataset), cautions)
         page.section(
             "Performance",
-            f"On the same {len(rows):,} test rows, with 95% intervals. The best of several test scores is a little flattered by having been picked.",
+            f"On the same {len(rows):,} test rows, with 95% intervals. The best of several test "
+            "scores is a little flattered by having been picked.",
         )
         page.table(table)
         page.figure(figure, "ROC and PR curves")
         page.section(
             "Differences",
-            "First minus second, by a paired bootstrap of groups of related rows. It covers the choice of test rows, not the luck of training. p_holm allows for the number of pairs.",
+            "First minus second, by a paired bootstrap of groups of related rows. It covers the "
+            "choice of test rows, not the luck of training. p_holm allows for the number of "
+            "pairs.",
         )
         page.table(differences)
         add_data(page, dataset)

@@ -79,7 +79,8 @@ def contrast(settings: ManyRuns) -> Path:
         page = Page(f"{len(names)} sets against each other", f"Model: {own.model.name}.", cautions)
         page.section(
             "Each pair",
-            "Regions that a pair shares are left out. The sets are not matched in GC, so read each auROC beside that of GC alone.",
+            "Regions that a pair shares are left out. The sets are not matched in GC, so read "
+            "each auROC beside that of GC alone.",
         )
         page.figure(figure, "Heat map")
         page.table(pairs)

@@ -54,7 +54,9 @@ def cv(settings: CvSettings) -> Path:
         folds = pd.DataFrame([read_json(run / "metrics.json")["test"] for run in runs])
         folds = folds[["positives", "negatives", *_FIGURES]].set_axis(range(1, len(runs) + 1))
         folds = folds.rename_axis("fold").reset_index()
-        mean, spread, cautions = folds[_FIGURES].mean(), folds[_FIGURES].std(), cautions_of(runs)
+        mean = folds[_FIGURES].mean()
+        spread = folds[_FIGURES].std()
+        cautions = cautions_of(runs)
         log.info(
             "Mean of the folds: auROC %.3f (sd %.3f), auPR %.3f",
             mean["auroc"],
@@ -76,7 +78,8 @@ def cv(settings: CvSettings) -> Path:
         verdict.add_to(page, name)
         page.section(
             "Folds",
-            f"Mean auROC {mean['auroc']:.3f} (standard deviation {spread['auroc']:.3f}), mean auPR {mean['auprc']:.3f}.",
+            f"Mean auROC {mean['auroc']:.3f} (standard deviation {spread['auroc']:.3f}), mean "
+            f"auPR {mean['auprc']:.3f}.",
         )
         page.table(folds)
         add_data(page, dataset)

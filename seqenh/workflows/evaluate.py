@@ -39,7 +39,8 @@ def evaluate(settings: EvaluateSettings) -> Path:
     asked = dataset.part("test") if only_test else dataset.assign(split="test")
     check_classes(asked, {"test"})
     rows = unseen_by(settings.run, asked, ["test"])
-    note = f"{len(asked) - len(rows):,} of {len(asked):,} rows are left out, as the model learned from them."
+    seen = len(asked) - len(rows)
+    note = f"{seen:,} of {len(asked):,} rows are left out, as the model learned from them."
     log.info(note)
     rows = rows.noting(note)
     with output_folder(settings, "evaluate") as folder:

@@ -38,8 +38,14 @@ log = logging.getLogger(__name__)
 _TOLERANCE = 0.01  # of DeepLIFT's sum, in logits
 _STRETCH_COLUMNS = ["record", "name", "start", "end", "sequence", "importance"]
 _METHODS = {
-    "mutagenesis": "A letter's height is what its base adds to the model's logit or decision value, against the mean of all four bases there.",
-    "deeplift": "A letter's height is its base's part in the gap between the record's logit and that of its dinucleotide shuffles, by DeepLIFT.",
+    "mutagenesis": (
+        "A letter's height is what its base adds to the model's logit or decision value, against "
+        "the mean of all four bases there."
+    ),
+    "deeplift": (
+        "A letter's height is its base's part in the gap between the record's logit and that of "
+        "its dinucleotide shuffles, by DeepLIFT."
+    ),
 }
 
 
@@ -76,17 +82,13 @@ class _Explainer:
         arrays: dict[str, IO[bytes]],
         table: IO[str],
     ) -> None:
-        self.model, self.settings, self.length, self.arrays, self.table = (
-            model,
-            settings,
-            length,
-            arrays,
-            table,
-        )
-        self.database, self.rng = (
-            load_database(settings.database, settings.cache),
-            np.random.default_rng(settings.seed),
-        )
+        self.model = model
+        self.settings = settings
+        self.length = length
+        self.arrays = arrays
+        self.table = table
+        self.database = load_database(settings.database, settings.cache)
+        self.rng = np.random.default_rng(settings.seed)
         self.drawn: list[_Drawn] = []
         self.stretches, self.done = pd.DataFrame(), 0
 
@@ -107,24 +109,18 @@ class _Explainer:
         return importances, error
 
     def explain(self, records: Records) -> pd.DataFrame:
-        table, lengths, rows, errors = (
-            scored(self.model, records),
-            records.sequences.lengths,
-            [],
-            [],
-        )
-        values, statuses = (
-            self.model.values(records.sequences.take(table["score"].notna().to_numpy())),
-            table["status"].tolist(),
-        )
+        table = scored(self.model, records)
+        lengths = records.sequences.lengths
+        rows = []
+        errors = []
+        values = self.model.values(records.sequences.take(table["score"].notna().to_numpy()))
+        statuses = table["status"].tolist()
         remaining = iter(values[:, 0])
         for row, (name, score) in enumerate(
             progress(table[["name", "score"]].to_numpy(), "explaining")
         ):
-            value, codes = (
-                np.nan if np.isnan(score) else next(remaining),
-                records.sequences[row].copy(),
-            )
+            value = np.nan if np.isnan(score) else next(remaining)
+            codes = records.sequences[row].copy()
             obstacle = self.settings.method == "deeplift" and why_no_deeplift(
                 self.model, len(codes)
             )
@@ -171,7 +167,8 @@ class _Explainer:
 
 def _survey(records: Iterator[Records], path: Path) -> tuple[int, int]:
     sizes = [(len(part.table), int(part.sequences.lengths.max())) for part in records]
-    count, length = sum(size for size, _ in sizes), max(longest for _, longest in sizes)
+    count = sum(size for size, _ in sizes)
+    length = max(longest for _, longest in sizes)
     if length > MAX_WINDOW:
         raise InputError(
             f"{path} has a record of {length:,} bp; explain takes up to {MAX_WINDOW:,}."
@@ -214,7 +211,8 @@ def explain(settings: ExplainSettings) -> Path:
         )
         page.section(
             "The highest-scoring records",
-            f"{_METHODS[settings.method]} Shaded stretches carry their best match, with ? if its q-value is {SIGNIFICANT} or more.",
+            f"{_METHODS[settings.method]} Shaded stretches carry their best match, with ? if its "
+            f"q-value is {SIGNIFICANT} or more.",
         )
         explainer.draw(page)
         page.write(folder / REPORT)

@@ -55,6 +55,7 @@ def export(settings: ExportSettings) -> Path:
         _export_weights(svms, settings.out)
     else:
         raise InputError(
-            f"{settings.run} holds neither a network nor an SVM with one weight for each k-mer, so it has nothing to export."
+            f"{settings.run} holds neither a network nor an SVM with one weight for each k-mer, "
+            "so it has nothing to export."
         )
     return settings.out

@@ -129,7 +129,7 @@ def _new_folder(label: str) -> Path:
 
 @contextmanager
 def output_folder(settings: FolderOutput, label: str, *, is_study: bool = False) -> Iterator[Path]:
-    """The folder, locked and holding the config. Earlier results stay only if they are continued."""
+    """The folder, locked and holding the config. Earlier results stay only if continued."""
     folder = settings.out or _new_folder(label)
     check_folder(settings, is_study=is_study)
     folder.mkdir(parents=True, exist_ok=True)

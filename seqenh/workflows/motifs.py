@@ -52,7 +52,8 @@ def find_motifs(
 def model_and_sample(run: Path, output: str | None, device: str) -> tuple[TrainedModel, Dataset]:
     if len(folds := member_runs(run)) > 1:
         raise InputError(f"each fold learns its own motifs. Choose one, such as {folds[0]}.")
-    model, sample = load_model(run, device=device), motif_sample(Dataset.from_archive(run))
+    model = load_model(run, device=device)
+    sample = motif_sample(Dataset.from_archive(run))
     if output is None:
         return model, sample
     return one_output(model, output), sample.for_output(output)

@@ -55,8 +55,10 @@ def _check_outputs(settings: ScanGenomeSettings, bed: Path) -> None:
 def scan(settings: ScanGenomeSettings) -> Path:
     bed = settings.out.with_suffix(".bed")
     _check_outputs(settings, bed)
-    model, genome = model_in_use(settings), open_genome(settings.genome, settings.cache)
-    stride, rng = settings.stride or natural_stride(model), np.random.default_rng(settings.seed)
+    model = model_in_use(settings)
+    genome = open_genome(settings.genome, settings.cache)
+    stride = settings.stride or natural_stride(model)
+    rng = np.random.default_rng(settings.seed)
     ranges = window_ranges(_spans(settings.regions, genome), genome, model.window, stride)
     usable = ranges["end"].where(ranges["chrom"].isin(genome.lengths)) > ranges["start"]
     if not usable.all():
@@ -87,15 +89,8 @@ def scan(settings: ScanGenomeSettings) -> Path:
                 handle.write(f"{chrom}\t{start}\t{end}\t{_CALLS_NAME}{count}\t{shade}\t.\n")
                 called += end - start
     log.info(
-        "%s calls above %.4g, which %.3g%% of random windows pass, cover %.2f%% of the %s scored bases of the %s",
-        *(
-            f"{count:,}",
-            threshold,
-            100 * settings.fpr,
-            100 * called / track.bases,
-            f"{track.bases:,}",
-            "regions" if settings.regions else "genome",
-        ),
+        f"{count:,} calls above {threshold:.4g}, which {100 * settings.fpr:.3g}% of random "
+        f"windows pass, cover {called / track.bases:.2%} of the {track.bases:,} scored bases"
     )
     log.info("Written: %s and %s", settings.out, bed)
     return settings.out

@@ -49,7 +49,8 @@ def _expressed(path: Path, tissue: str, above: float) -> pd.Series:
 
 def sharing(settings: SharingSettings) -> Path:
     check_folder(settings)
-    runs, database = _named_runs(settings.runs), load_database(settings.database, settings.cache)
+    runs = _named_runs(settings.runs)
+    database = load_database(settings.database, settings.cache)
     expressed = None
     if settings.expression and settings.tissue:
         expressed = _expressed(settings.expression, settings.tissue, settings.expressed_above)
@@ -64,7 +65,8 @@ def sharing(settings: SharingSettings) -> Path:
         factors_of({name: getattr(own, end) for name, own in hits.items()}, database)
         for end in ("top", "bottom")
     )
-    shared, chance = top.all(axis=1), shared_by_chance(hits, database, settings.random_sets, rng)
+    shared = top.all(axis=1)
+    chance = shared_by_chance(hits, database, settings.random_sets, rng)
     controls = {
         "shared by all": int(shared.sum()),
         "shared by the bottom motifs": int(bottom.all(axis=1).sum()),
@@ -95,7 +97,8 @@ def sharing(settings: SharingSettings) -> Path:
             page.figure(figure, "UpSet plot")
         page.section(
             "Controls",
-            "The bottom motifs speak most against enhancers. A random set is k-mers of any weight, or filters with their columns shuffled.",
+            "The bottom motifs speak most against enhancers. A random set is k-mers of any "
+            "weight, or filters with their columns shuffled.",
         )
         page.table(pd.DataFrame([controls]))
         page.text("Binomial tests of how many motifs match any factor:")

@@ -46,10 +46,8 @@ def train_features(settings: TrainFeaturesSettings) -> Path:
         )
     held_out = np.zeros(len(labels), bool)
     if settings.val:
-        shares, rng = (
-            {"val": settings.val, "train": 1 - settings.val},
-            np.random.default_rng(settings.seed),
-        )
+        shares = {"val": settings.val, "train": 1 - settings.val}
+        rng = np.random.default_rng(settings.seed)
         held_out = deal(np.arange(len(labels)), labels, shares, rng)[0] == "val"
 
     with output_folder(settings, name) as folder:
@@ -58,7 +56,8 @@ def train_features(settings: TrainFeaturesSettings) -> Path:
             logits = [
                 network.cpu().eval().fast(part) for part in torch.from_numpy(tested).split(256)
             ]
-        scores, rows = torch.cat(logits)[:, 0].sigmoid().numpy(), np.arange(len(truth))
+        scores = torch.cat(logits)[:, 0].sigmoid().numpy()
+        rows = np.arange(len(truth))
         evaluation = evaluate(truth, scores, rows, 0.5, {})
         log.info(
             "Test: auROC %.3f, accuracy %.3f",

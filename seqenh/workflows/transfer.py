@@ -98,7 +98,8 @@ def _add_analyses(
         write_table(folder / "group_tests.tsv", tests)
         page.section(
             "Groups of cells",
-            "Two-sided Mann-Whitney tests. Cells that share a model or a target are not independent, so the p-values are optimistic.",
+            "Two-sided Mann-Whitney tests. Cells that share a model or a target are not "
+            "independent, so the p-values are optimistic.",
         )
         page.table(tests)
 
@@ -174,7 +175,8 @@ def transfer(settings: TransferSettings) -> Path:
         )
         page.figure(figure, "Heat maps")
         page.text(
-            "All models meet the same test rows of a target. Those that repeat a row that any of them learned from are left out."
+            "All models meet the same test rows of a target. Those that repeat a row that any of "
+            "them learned from are left out."
         )
         page.table(sizes)
         _add_analyses(page, cells, scored, settings, folder)

@@ -41,7 +41,7 @@ _TRIALS_SHOWN = 10
 
 
 def _winners_data(best: TrainSettings, search: Search, make: MakeSettings) -> Prepared:
-    """Where the data is searched too, another trial's validation rows may be among its test rows."""
+    """Where the data is searched too, other trials may have been judged on its test rows."""
     prepared = prepare_for(best)
     sources = (
         [o for o in own if o.startswith(("data", "negatives"))]
@@ -57,15 +57,19 @@ def _winners_data(best: TrainSettings, search: Search, make: MakeSettings) -> Pr
 def _write_results(
     search: Search, settings: TuneSettings, folder: Path, run: Path, subtitle: str
 ) -> None:
-    records, metric, winner = search.records(), settings.search.metric, search.winner()
+    records = search.records()
+    metric = settings.search.metric
+    winner = search.winner()
     trials, default = pd.DataFrame(records), search.study.user_attrs["unsearched"]
     done, pruned = (trials[trials["state"] == state] for state in ("COMPLETE", "PRUNED"))
     # A pruned trial would have run as long as the finished ones did, on average.
     saved = round(float((done["epochs"].mean() - pruned["epochs"]).clip(lower=0).sum()))
     ran = int(done["epochs"].sum() + pruned["epochs"].sum())
     summary = (
-        f"{len(done)} trials finished and {len(pruned)} were pruned, which saved about {saved:,} of "
-        f"{ran + saved:,} epochs. Trial {winner.number} won with validation {metric} {winner.value:.3f}; "
+        f"{len(done)} trials finished and {len(pruned)} were pruned, which saved about {saved:,} "
+        "of "
+        f"{ran + saved:,} epochs. Trial {winner.number} won with validation {metric} "
+        f"{winner.value:.3f}; "
         f"the unsearched settings gave {default:.3f}."
     )
     log.info(summary)
@@ -156,10 +160,8 @@ def tune(settings: TuneSettings, make: MakeSettings) -> Path:
             log.info("Fitting the unsearched settings, to compare")
             search.study.set_user_attr("unsearched", Objective(make, settings.search.metric)([]))
         write_text(folder / "best.yaml", config_text(best))
-        if (run / CONFIG).exists() and changed_settings(
-            best, run
-        ):  # further trials found a better one
-            remove(run)
+        if (run / CONFIG).exists() and changed_settings(best, run):
+            remove(run)  # further trials found a better one
         train_inside(run, _winners_data(best, search, make), best)
         _write_results(search, settings, folder, run, describe(settings, dataset))
     log.info("Report: %s\nTo open the study: %s", folder / REPORT, dashboard)

@@ -28,7 +28,8 @@ def _effects(model: TrainedModel, genome: Genome, path: Path) -> Iterator[pd.Dat
             spelling = map_names(names, genome.lengths)
             if not spelling:
                 raise InputError(
-                    f"{path} has chromosomes such as {examples(names)}, but those of {genome.path.name} "
+                    f"{path} has chromosomes such as {examples(names)}, but those of "
+                    f"{genome.path.name} "
                     f"are {examples(genome.lengths)}. Rename them, or use the matching assembly."
                 )
             if changed := [pair for pair in spelling.items() if pair[0] != pair[1]]:
@@ -40,10 +41,12 @@ def _effects(model: TrainedModel, genome: Genome, path: Path) -> Iterator[pd.Dat
 
 def variants(settings: VariantsSettings) -> Path | None:
     check_file(settings, settings.out)
-    model, genome = model_in_use(settings), open_genome(settings.genome, settings.cache)
+    model = model_in_use(settings)
+    genome = open_genome(settings.genome, settings.cache)
     statuses = write_rows(_effects(model, genome, settings.vcf), settings.out, "alleles")
     if statuses[MISMATCH] > statuses[OK]:
         log.warning(
-            "Most REF alleles do not match: is this the assembly that they were called on? If not, the rest match by chance."
+            "Most REF alleles do not match: is this the assembly that they were called on? If "
+            "not, the rest match by chance."
         )
     return settings.out

@@ -85,7 +85,9 @@ def test_own_negatives_lose_those_on_positives(simulated, tmp_path):
     own = read_bed(simulated[1])
     own.loc[5:, ["start", "end"]] += 400
     own.to_csv(tmp_path / "own.bed", sep="\t", header=False, index=False)
-    dataset = build(*bed(*simulated), "negatives=regions", f"negatives.regions={tmp_path}/own.bed")
+    given = [*bed(*simulated), "negatives=regions", f"negatives.regions={tmp_path}/own.bed"]
+    assert Counter(build(*given).labels) == {1: 315, 0: 315}
+    dataset = build(*given, "negatives.shared=positive")
     assert Counter(dataset.labels) == {1: 320, 0: 315}
     assert dataset.dropped["reason"].tolist() == ["overlaps a positive region"] * 5
 

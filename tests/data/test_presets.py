@@ -82,7 +82,7 @@ def test_a_cell_type_is_its_strong_enhancers_outside_exons(server, simulated, re
         server.publish(f"hg19/encodeDCC/wgEncodeBroadHmm/wgEncodeBroadHmm{cell}HMM.bed.gz", text)
     # One exon lies in the first enhancer, and the second enhancer in an intron.
     first, last = regions[0][1], regions[1][2] + 100
-    gene = f"uc1\tchr1\t+\t{first}\t{last + 9}\t{first}\t{first}\t2\t{first},{last},\t{first + 9},{last + 9},\t\tuc1\n"
+    gene = f"uc1\tchr1\t+\t{first}\t{last + 9}\t{first}\t{first}\t2\t{first},{last},\t{first + 9},{last + 9},\t\tuc1\n"  # noqa: E501
     server.publish("hg19/database/knownGene.txt.gz", gene)
     dataset = build("data=k562", f"data.genome={simulated[0]}")
     assert positives(dataset) == {region for i, region in enumerate(regions) if i % 3 < 2 and i}

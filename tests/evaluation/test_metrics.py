@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn import metrics as reference
 
 from seqenh.data.dataset import Dataset
-from seqenh.evaluation.metrics import Ranking, evaluate, performance
+from seqenh.evaluation.metrics import Ranking, baselines_of, evaluate, performance
 
 
 @given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 6), st.integers(0, 3))))
@@ -35,7 +35,8 @@ def test_calls_and_baselines():
     table = pd.DataFrame({"label": labels, "group": range(200), "gc": gc, "length": 9})
     # In training, GC points the other way; the baseline must not peek at the scored rows.
     training = Dataset(table.assign(gc=-gc), None)
-    summary = evaluate(Dataset(table, None), scores, 0.5, training).summary()
+    baselines = baselines_of(Dataset(table, None), training)
+    summary = evaluate(labels, scores, np.arange(200), 0.5, baselines).summary()
     assert summary["accuracy"] == reference.accuracy_score(labels, scores >= 0.5)
     assert summary["mcc"] == pytest.approx(reference.matthews_corrcoef(labels, scores >= 0.5))
     assert summary["f1"] == pytest.approx(reference.f1_score(labels, scores >= 0.5))

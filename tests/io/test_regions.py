@@ -12,7 +12,7 @@ SAVED_FORMS = {
     "no final newline": "chr1\t100000\t100200\nchr2\t5\t25",
     "windows": "\ufeffchr1\t100000\t100200\r\nchr2\t5\t25\r\n",
     "old mac": "chr1\t100000\t100200\rchr2\t5\t25\r",
-    "ucsc": 'browser position chr1:1-9\ntrack name="a b"\n# x\n\nchr1\t100000\t100200\n\nchr2\t5\t25\n',
+    "ucsc": 'browser position chr1:1-9\ntrack name="a b"\n# x\n\nchr1\t100000\t100200\n\nchr2\t5\t25\n',  # noqa: E501
     "spaces": " chr1  100000 100200\nchr2 5\t25  \n",
     "header": "chrom\tchromStart\tchromEnd\nchr1\t100000\t100200\nchr2\t5\t25\n",
     "unknown header": "V1\tV2\tV3\nchr1\t100000\t100200\nchr2\t5\t25\n",
@@ -26,7 +26,7 @@ SAVED_FORMS = {
     "GRanges": "seqnames,start,end,width\nchr1,100001,100200,200\nchr2,6,25,20\n",
     "BED12": "chr1\t100000\t100200\ta\t0\t+\t100000\t100200\t0\t1\t200,\t0,\n"
     "chr2\t5\t25\tb\t0\t-\t5\t25\t0\t1\t20,\t0,\n",
-    "BED10": "chr1\t100000\t100200\ta\t0\t+\t100000\t100200\t0\t1\nchr2\t5\t25\tb\t0\t-\t5\t25\t0\t1\n",
+    "BED10": "chr1\t100000\t100200\ta\t0\t+\t100000\t100200\t0\t1\nchr2\t5\t25\tb\t0\t-\t5\t25\t0\t1\n",  # noqa: E501
     "broadPeak": "chr1\t100000\t100200\t.\t5\t.\t8.7\t3.9\t-1\nchr2\t5\t25\t.\t5\t.\t8\t3\t-1\n",
 }
 
@@ -51,7 +51,7 @@ def test_narrow_peak_summits(tmp_path):
 
 
 def test_macs_tables_count_from_one(tmp_path):
-    text = "# MACS\n\nchr\tstart\tend\tlength\tabs_summit\tpileup\tname\nc\t101\t300\t200\t131\t9\tp1\n"
+    text = "# MACS\n\nchr\tstart\tend\tlength\tabs_summit\tpileup\tname\nc\t101\t300\t200\t131\t9\tp1\n"  # noqa: E501
     assert read(tmp_path, text).iloc[0].tolist() == ["c", 100, 300, "p1", 130, 4]
 
 

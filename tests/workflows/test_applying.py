@@ -187,10 +187,8 @@ def test_explain_points_at_the_planted_site(default_run, tmp_path, method, devic
         f"device={device.type}",
         f"out={tmp_path}/e",
     )
-    table, (dna, scores) = (
-        tsv(out / "records.tsv"),
-        (np.load(out / f"{name}.npy") for name in ("onehot", "attributions")),
-    )
+    table = tsv(out / "records.tsv")
+    (dna, scores) = (np.load(out / f"{name}.npy") for name in ("onehot", "attributions"))
     assert table["status"].tolist() == ["ok", "no score: no known bases", "ok"]
     assert (dna.shape, scores.shape, dna.sum((1, 2)).tolist()) == (
         (3, 4, 300),
@@ -206,7 +204,7 @@ def test_explain_points_at_the_planted_site(default_run, tmp_path, method, devic
 
 
 def test_what_a_model_cannot_do_is_said_plainly(svm_run, simulated, tmp_path):
-    with pytest.raises(seqenh.InputError, match="not a network. Use method=mutagenesis"):
+    with pytest.raises(seqenh.InputError, match=r"not a network. Use method=mutagenesis"):
         seqenh.run("explain", f"run={svm_run}", f"input={simulated[0]}", "method=deeplift")
     with pytest.raises(seqenh.InputError, match="table of k-mer weights"):
         seqenh.run("export", f"run={svm_run}", f"out={tmp_path}/m.onnx")

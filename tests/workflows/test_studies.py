@@ -46,7 +46,7 @@ def test_cv_tests_each_row_once_continues_and_predicts_the_mean(simulated, tmp_p
     assert [
         (f / "model.json").stat().st_mtime_ns == s for f, s in zip(folds, stamps, strict=True)
     ] == [True, False, True]
-    with pytest.raises(seqenh.InputError, match="other settings .'seed'"):
+    with pytest.raises(seqenh.InputError, match=r"other settings .'seed'"):
         seqenh.run(*arguments, "seed=1")
     regions.write_text(simulated[1].read_text().split("\n", 1)[1])
     with pytest.raises(seqenh.InputError, match="input files have changed"):
@@ -62,10 +62,8 @@ def test_compare_tells_a_good_model_from_a_poor_one(simulated, tmp_path):
         "database=null",
         f"out={tmp_path}/1",
     )
-    areas, difference = (
-        tsv(out / "comparison.tsv").set_index("model")["auroc"],
-        tsv(out / "differences.tsv").iloc[0],
-    )
+    areas = tsv(out / "comparison.tsv").set_index("model")["auroc"]
+    difference = tsv(out / "differences.tsv").iloc[0]
     assert difference["difference"] == pytest.approx(areas["naive_bayes"] - areas["spectrum_svm"])
     assert difference["high"] < 0
     assert difference["p_holm"] < 0.01
@@ -96,18 +94,14 @@ def grid(tmp_path_factory):
 
 @pytest.mark.xdist_group("tomtom")
 def test_transfer_scores_all_sources_on_the_same_unseen_rows(grid):
-    cells, scored = (
-        tsv(grid / "transfer.tsv").set_index(["source", "target"]),
-        tsv(grid / "predictions.tsv"),
-    )
+    cells = tsv(grid / "transfer.tsv").set_index(["source", "target"])
+    scored = tsv(grid / "predictions.tsv")
     for key, own in scored.groupby(["source", "target"]):
         assert cells.loc[key, "auroc"] == pytest.approx(roc_auc_score(own["label"], own["score"]))
     assert set(scored.groupby(["target", "name"]).size()) == {3}
     blood = tsv(grid / "fits/demo/dataset.tsv")
-    seen, liver_test = (
-        set(blood.loc[blood["split"] != "test", "name"]),
-        tsv(grid / "fits/demo_liver/predictions.tsv"),
-    )
+    seen = set(blood.loc[blood["split"] != "test", "name"])
+    liver_test = tsv(grid / "fits/demo_liver/predictions.tsv")
     assert seen & set(liver_test["name"])
     assert not seen & set(scored.loc[scored["target"] == "demo_liver", "name"])
 
@@ -174,10 +168,8 @@ def test_evaluate_on_its_own_data_scores_only_the_test_rows(demo_run, tmp_path):
 
 
 def test_evaluate_finds_training_rows_under_other_names(demo_run, tmp_path):
-    rng, seen = (
-        np.random.default_rng(0),
-        list(Dataset.from_archive(demo_run).part("train").sequences.texts()),
-    )
+    rng = np.random.default_rng(0)
+    seen = list(Dataset.from_archive(demo_run).part("train").sequences.texts())
     path = write_records(
         tmp_path / "p.fa",
         [text[30:] for text in seen[:40]] + [random_dna(rng, 170) for _ in range(60)],

@@ -39,7 +39,8 @@ class SvmModel(TrainedModel):
         self.kernel = WordKernel(settings, weights.device)
 
     def to(self, device: torch.device) -> Self:
-        self.weights, self.kernel = self.weights.to(device), WordKernel(self.settings, device)
+        self.weights = self.weights.to(device)
+        self.kernel = WordKernel(self.settings, device)
         return self
 
     def values(self, sequences: Sequences) -> np.ndarray:

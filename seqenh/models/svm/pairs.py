@@ -53,13 +53,11 @@ def _find_near(
     Few are near. One vectorised pass marks them, and a second skips 32 marks at a time.
     """
     marks, runs, mates, values = scratch
-    low, high, near, count, found = (
-        word[0],
-        word[1],
-        np.uint16(len(kernel.by_distance)),
-        last - first + 1,
-        0,
-    )
+    low = word[0]
+    high = word[1]
+    near = np.uint16(len(kernel.by_distance))
+    count = last - first + 1
+    found = 0
     for strand in range(kernel.strands):
         lows, highs = planes[strand, 0, first:], planes[strand, 1, first:]
         for other in range(((count - 1) | (_SPARE - 1)) + 1):
@@ -74,10 +72,8 @@ def _find_near(
                         bits &= ~(np.uint64(255) << (byte << np.uint64(3)))
                         mate = 8 * part + np.int64(byte)
                         if mate < count:
-                            mates[found], values[found] = (
-                                first + mate,
-                                kernel.by_distance[marks[mate] - 1],
-                            )
+                            mates[found] = first + mate
+                            values[found] = kernel.by_distance[marks[mate] - 1]
                             found += 1
     return found
 
@@ -137,7 +133,9 @@ def _slide(
     words, planes, known = _listed(spans, row, kernel.spelling)
     size, is_flat = len(profile), profile.min() == 1
     count, scratch = (len(words) - size) // stride + 1, _scratch(size)
-    squares, steps, (_, _, mates, values) = np.zeros(count), np.zeros(count + 1), scratch
+    squares = np.zeros(count)
+    steps = np.zeros(count + 1)
+    (_, _, mates, values) = scratch
     for one in range(len(words)):
         if not known[one]:
             continue
@@ -145,10 +143,8 @@ def _slide(
         first = -(-earliest // stride)
         for pair in range(_find_near(planes[0, :, one], planes, earliest, one, kernel, scratch)):
             mate = mates[pair]
-            value, last = (
-                (1 + (mate < one)) * values[pair] * known[mate],
-                min(mate // stride, count - 1),
-            )
+            value = (1 + (mate < one)) * values[pair] * known[mate]
+            last = min(mate // stride, count - 1)
             if is_flat and first <= last:  # the pair counts alike in every window that holds it
                 steps[first] += value
                 steps[last + 1] -= value
@@ -182,7 +178,8 @@ def _mutate(
 ) -> None:
     spelling, length = kernel.spelling, kernel.spelling.length
     words, planes, weights = _listed(sequence, 0, spelling)
-    profile, scratch = words_of(sequence, 0, spelling)[1], _scratch(max(len(words), 2 * length))
+    profile = words_of(sequence, 0, spelling)[1]
+    scratch = _scratch(max(len(words), 2 * length))
     total = (table[words].astype(np.float64) * weights).sum()
     square = _product(planes, weights, planes, weights, kernel, scratch, True)
     for position in range(first, len(out), step):
@@ -194,10 +191,8 @@ def _mutate(
             new = words_of(spans, 0, spelling)[0]
             gained = np.where(new < 4**length, profile[start:end], np.float32(0))
             # The change is the new words less the old ones.
-            changed, by = (
-                np.concatenate((new, words[start:end])),
-                np.concatenate((gained, -weights[start:end])),
-            )
+            changed = np.concatenate((new, words[start:end]))
+            by = np.concatenate((gained, -weights[start:end]))
             own = _bit_planes(changed, length)
             mutant = square + 2 * _product(own, by, planes, weights, kernel, scratch, False)
             mutant += _product(own, by, own, by, kernel, scratch, True)

@@ -9,6 +9,7 @@ with K adds a column to U, which soon holds the large eigenvalues that slow firs
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from scipy.optimize import brentq
 
@@ -20,7 +21,9 @@ _MOST_NEWTON_STEPS = 30
 _NEWTON_ROWS_PER_COLUMN = 10  # a sample of this many gives a good enough Hessian
 _NEWTON_ACCURACY = 0.1  # relative to the size of the step
 _DAMPING_SHARE = 0.7  # of the curvature that U missed in the last step
-_FASTEST_DAMPING_FALL = 0.3
+# Less damping takes fewer steps, but makes each harder. So it falls by how the last one went:
+# these factors, at these counts of Newton steps.
+_DAMPING_FALL = (4, 15, _MOST_NEWTON_STEPS - 1), (0.3, 0.7, 2.0)
 _LEAST_DAMPING = 1e-7
 
 
@@ -73,9 +76,11 @@ class _Model(NamedTuple):
         target = torch.cat([misfit, step.sum()[None]])[:, None]
         return torch.cholesky_solve(target, torch.linalg.cholesky(hessian)).squeeze(1)
 
-    def solve(self, gradient: torch.Tensor) -> torch.Tensor:
-        slopes, image = self.balanced(gradient), gradient.new_zeros(self.columns.shape[1])
-        for _ in range(_MOST_NEWTON_STEPS):
+    def solve(self, gradient: torch.Tensor) -> tuple[torch.Tensor, int]:
+        """The step, and how many Newton steps it took."""
+        slopes = self.balanced(gradient)
+        image = gradient.new_zeros(self.columns.shape[1])
+        for effort in range(_MOST_NEWTON_STEPS):  # noqa: B007 (returned)
             step = self.step(slopes)
             misfit = weighted_rows(self.columns, step) - image
             if misfit.square().sum() <= _NEWTON_ACCURACY**2 * self.damping * step.square().sum():
@@ -84,7 +89,7 @@ class _Model(NamedTuple):
             turn = (self.columns @ direction[:-1].float()).double() + direction[-1]
             length = self._best_length(slopes, turn, image, direction[:-1])
             slopes, image = self.balanced(slopes + length * turn), image + length * direction[:-1]
-        return self.step(slopes)
+        return self.step(slopes), effort
 
     def _best_length(
         self, slopes: torch.Tensor, turn: torch.Tensor, image: torch.Tensor, direction: torch.Tensor
@@ -128,14 +133,16 @@ def solve(
     if features is not None:
         # Coefficients sum to zero, so centring changes only the bias, and it spares precision.
         columns = features.sub_(features.mean(0))
-        gram, damping = Linear(columns), max(float(columns[:1000].square().sum(1).mean()), 1e-3)
+        gram = Linear(columns)
+        damping = max(float(columns[:1000].square().sum(1).mean()), 1e-3)
 
     bar, steps = progress(None, "fitting the SVM", unit="step"), 0
     while steps < most_steps:
         least, most = _bias_range(gradient, coefficients, low, high)
         if least - most < tolerance:
             break
-        step = _Model(columns, damping, low - coefficients, high - coefficients).solve(gradient)
+        problem = _Model(columns, damping, low - coefficients, high - coefficients)
+        step, effort = problem.solve(gradient)
         change = gram.score(gram.combine(step))
         change -= change.mean()
         curvature, descent = float(step @ change), -float(step @ gradient)
@@ -151,7 +158,7 @@ def solve(
                     columns = _leading(columns, _MOST_COLUMNS // 2)
                 columns = torch.cat([columns, (rest / unexplained**0.5).float()[:, None]], dim=1)
         size = max(float(step @ step), 1e-300)
-        floor = max(_FASTEST_DAMPING_FALL * damping, _LEAST_DAMPING)
+        floor = max(float(np.interp(effort, *_DAMPING_FALL)) * damping, _LEAST_DAMPING)
         damping = max(_DAMPING_SHARE * unexplained / size, floor)
         steps += 1
         bar.update()

@@ -166,7 +166,8 @@ class WordsOnDevice:
         length, gaps, _ = kernel.spelling
         counts = (gaps + 1) * np.maximum(sequences.lengths - length + 1, 0)
         offsets = np.append(0, np.cumsum(counts))
-        words, weights = np.empty(offsets[-1], np.uint32), np.empty(offsets[-1], np.float32)
+        words = np.empty(offsets[-1], np.uint32)
+        weights = np.empty(offsets[-1], np.float32)
         loops.list_words(spans_of(sequences), kernel.spelling, offsets, words, weights)
         arrays = words.view(np.int32), weights, counts, offsets[:-1].astype(np.int32)
         self._words, self._weights, self._counts, self._offsets = (

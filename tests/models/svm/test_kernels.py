@@ -110,10 +110,8 @@ def test_the_estimated_kernel_sums_lsgkms_weights_over_pairs_of_words():
 
 @pytest.mark.parametrize("case", ["gappy_svm", f"{GAPPED} model.centre_weighted=true"])
 def test_the_gpus_way_of_holding_words_gives_the_same_kernel(case):
-    kernel, sequences = (
-        WordKernel(model_settings(case), torch.device("cpu")),
-        Sequences.from_text(TEXTS),
-    )
+    kernel = WordKernel(model_settings(case), torch.device("cpu"))
+    sequences = Sequences.from_text(TEXTS)
     embedding = WordEmbedding(kernel, sequences)
     expected = gram(embedding, "cpu")
     embedding.words = WordsOnDevice(kernel, sequences)
