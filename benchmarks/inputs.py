@@ -33,7 +33,7 @@ def _block(length: int, rng: np.random.Generator) -> np.ndarray:
 
 
 def write_genome(path: Path, bases: int) -> dict[str, int]:
-    """Plain gzip, as UCSC serves it. Returns the chromosomes' lengths, without the small contigs."""
+    """Plain gzip, as UCSC serves it. Returns the lengths of all but the small contigs."""
     rng, shares = np.random.default_rng(0), np.linspace(5, 1, _CHROMOSOMES)
     sizes = (shares / shares.sum() * bases // (2 * SPACING)).astype(int) * 2 * SPACING
     lengths = {f"chr{number}": int(size) for number, size in enumerate(sizes, 1)}
