@@ -1,4 +1,4 @@
-"""How much each base of a sequence adds to a model's value, and which stretches add most."""
+"""How much each base of a sequence adds to a model's value."""
 
 import warnings
 from typing import NamedTuple
@@ -18,22 +18,22 @@ from seqenh.models.plain import plain_module
 from seqenh.models.pooling import Exp, Log
 from seqenh.models.trained import TrainedModel
 
-_STRETCH, _SHORTEST_STRETCH, _STRETCHES = 10, 6, 3
-_WEAKEST_STRETCH = 0.3  # as a share of the best stretch
-_WEAKEST_END = 0.2  # as a share of its stretch's best base
-
 
 class Attribution(NamedTuple):
     hypothetical: np.ndarray  # (4, length): what each base would add at each position
     effects: np.ndarray | None = None  # of mutagenesis: (4, length) changes in the value
-    error: float | None = None  # of DeepLIFT: how far the sum is from what it should explain
+    error: float = 0.0  # of DeepLIFT: how far the sum is from what it should explain
 
     def observed(self, codes: np.ndarray) -> np.ndarray:
         return np.where(codes < N, self.hypothetical[codes & 3, np.arange(len(codes))], 0)
 
 
-def by_mutagenesis(model: TrainedModel, codes: np.ndarray, value: float) -> Attribution:
-    effects = mutant_values(model, codes)[..., 0].T - value
+def _value(model: TrainedModel, codes: np.ndarray) -> float:
+    return model.values(Sequences.packed(codes, np.array([len(codes)]))).item()
+
+
+def by_mutagenesis(model: TrainedModel, codes: np.ndarray) -> Attribution:
+    effects = mutant_values(model, codes)[..., 0].T - _value(model, codes)
     effects[codes[codes < N], np.flatnonzero(codes < N)] = 0
     return Attribution(effects - effects.mean(axis=0), effects)
 
@@ -52,7 +52,7 @@ def why_no_deeplift(model: TrainedModel, length: int | None = None) -> str | Non
 
 
 def by_deeplift(
-    model: TrainedModel, codes: np.ndarray, value: float, shuffles: int, rng: np.random.Generator
+    model: TrainedModel, codes: np.ndarray, shuffles: int, rng: np.random.Generator
 ) -> Attribution:
     from tangermeme.deep_lift_shap import _nonlinear, deep_lift_shap
 
@@ -76,22 +76,5 @@ def by_deeplift(
             device=networks[0].device,
         )
     attribution = Attribution(found[0].cpu().numpy())
-    gap = value - model.values(references).mean()
+    gap = _value(model, codes) - model.values(references).mean()
     return attribution._replace(error=float(abs(attribution.observed(codes).sum() - gap)))
-
-
-def strongest_stretches(importances: np.ndarray) -> list[tuple[int, int]]:
-    """The starts and ends of the few short stretches that add most, the strongest first."""
-    if len(importances) < _STRETCH:
-        return []
-    sums = np.convolve(importances, np.ones(_STRETCH), "valid")
-    found: list[tuple[int, int]] = []
-    floor = max(_WEAKEST_STRETCH * sums.max(), 0)
-    while len(found) < _STRETCHES and sums.max() > floor:
-        first = int(sums.argmax())
-        own = importances[first : first + _STRETCH]
-        strong = np.flatnonzero(own >= _WEAKEST_END * own.max())
-        start = min(int(strong[0]), _STRETCH - _SHORTEST_STRETCH)
-        found.append((first + start, first + max(int(strong[-1]) + 1, start + _SHORTEST_STRETCH)))
-        sums[max(first - _STRETCH + 1, 0) : first + _STRETCH] = -np.inf
-    return found

@@ -7,7 +7,7 @@ import pandas as pd
 
 from seqenh.errors import InputError, examples
 from seqenh.io.files import open_text
-from seqenh.io.regions import COLUMNS, NO_SUMMIT, read_regions
+from seqenh.io.regions import COLUMNS, NO_SUMMIT, checked_row, read_regions
 from seqenh.io.tables import read_user_table
 
 # knownGene's columns; refGene and its like put a bin number before them.
@@ -22,9 +22,9 @@ _VISTA_CODES = {
 NO_ORTHOLOGUE = ("", "-", ".", "NA")
 
 
-def _regions(spans: list[tuple[str, int, int, int]]) -> pd.DataFrame:
-    table = pd.DataFrame(spans, columns=["chrom", "start", "end", "line"])
-    return table.assign(name="", summit=NO_SUMMIT)[COLUMNS]
+def _regions(path: Path, spans: list[tuple[str, int, int, int]]) -> pd.DataFrame:
+    rows = [checked_row(path, (*span[:3], "", NO_SUMMIT, span[3])) for span in spans]
+    return pd.DataFrame(rows, columns=COLUMNS)
 
 
 def _genes(path: Path) -> list[tuple[int, re.Match[str]]]:
@@ -42,14 +42,13 @@ def _genes(path: Path) -> list[tuple[int, re.Match[str]]]:
 
 
 def read_exons_or_regions(path: Path) -> pd.DataFrame:
-    exons = [
-        (gene["chrom"], int(start), int(end), line)
-        for line, gene in _genes(path)
-        for start, end in zip(
-            *(re.findall(r"\d+", gene[key]) for key in ("starts", "ends")), strict=False
-        )
-    ]
-    return _regions(exons) if exons else read_regions(path)
+    exons = []
+    for line, gene in _genes(path):
+        starts, ends = (re.findall(r"\d+", gene[key]) for key in ("starts", "ends"))
+        if len(starts) != len(ends):
+            raise InputError(f"{path} line {line}: {len(starts)} exons start, but {len(ends)} end.")
+        exons += [(gene["chrom"], int(a), int(b), line) for a, b in zip(starts, ends, strict=True)]
+    return _regions(path, exons) if exons else read_regions(path)
 
 
 def read_starts_or_regions(path: Path) -> pd.DataFrame:
@@ -58,7 +57,7 @@ def read_starts_or_regions(path: Path) -> pd.DataFrame:
     for line, gene in _genes(path):
         first = int(gene["start"]) if gene["strand"] == "+" else int(gene["end"]) - 1
         starts.append((gene["chrom"], first, first + 1, line))
-    return _regions(starts) if starts else read_regions(path)
+    return _regions(path, starts) if starts else read_regions(path)
 
 
 def read_vista(path: Path, tissue: str) -> pd.DataFrame:
@@ -79,7 +78,7 @@ def read_vista(path: Path, tissue: str) -> pd.DataFrame:
         spans.append(
             (match[1], int(match[2]) - 1, int(match[3]), line) if match else ("none", 0, 0, line)
         )
-    return _regions(spans).assign(name=active["vista_id"].to_numpy())
+    return _regions(path, spans).assign(name=active["vista_id"].to_numpy())
 
 
 def read_orthologues(path: Path) -> tuple[pd.DataFrame | None, pd.DataFrame]:
@@ -93,5 +92,7 @@ def read_orthologues(path: Path) -> tuple[pd.DataFrame | None, pd.DataFrame]:
             f"{path} has no line of titles. Add one: chrom, start, end, id, then species."
         )
     cells = zip(table.index, table.iloc[:, :3].to_numpy(), strict=True)
-    spans = _regions([(chrom, int(start), int(end), line) for line, (chrom, start, end) in cells])
+    spans = _regions(
+        path, [(chrom, int(start), int(end), line) for line, (chrom, start, end) in cells]
+    )
     return spans.set_axis(table.index), table.iloc[:, 3:]

@@ -65,7 +65,7 @@ def read_meme(path: Path) -> list[Motif]:
     for entry in entries:
         try:
             motifs.append(_parse_motif(entry))
-        except ValueError as error:
+        except (ValueError, OverflowError) as error:
             raise InputError(f"{path} line {line}: cannot read this motif: {error}.") from error
         line += entry.count("\n")
     return motifs

@@ -146,7 +146,7 @@ def _past_row_names(layout: _Layout) -> _Layout:
     return _Layout(*(None if field is None else field + 1 for field in astuple(layout)))  # type: ignore[arg-type]
 
 
-def _checked(path: Path, row: _Row) -> _Row:
+def checked_row(path: Path, row: _Row) -> _Row:
     _, start, end, _, summit, number = row
     if start < 0 or end < 0 or end > _LARGEST_COORDINATE:
         fault = f"{start}-{end} is not a span on a chromosome. Coordinates count from 0"
@@ -181,7 +181,7 @@ def _rows(path: Path) -> Iterator[_Row]:
                 if unread and (len(unread) > 1 or not _is_unknown_header(unread[0][1])):
                     raise _not_a_region(path, *unread[0])
                 unread, started, empty = [], True, False
-                yield _checked(path, row)
+                yield checked_row(path, row)
             elif header := _header_layout(line):
                 layout, titles, started, unread = header, line, True, []
             elif started:

@@ -2,9 +2,11 @@
 
 import csv
 import json
+from collections import Counter
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 
 from seqenh.errors import InputError
@@ -76,13 +78,16 @@ def read_user_table(path: Path, expected: str) -> pd.DataFrame:
             rows[number] = (cells + [""] * len(titles))[: len(titles)]
     if not rows:
         raise InputError(f"{path} has no rows under its titles; expected {expected}.")
+    titles = [title or f"column {number}" for number, title in enumerate(titles, 1)]
+    if repeated := [title for title, count in Counter(titles).items() if count > 1]:
+        raise InputError(f"{path}: several columns are titled {repeated[0]!r}. Rename all but one.")
     return pd.DataFrame(list(rows.values()), index=list(rows), columns=titles)
 
 
 def numbers_in(cells: pd.Series, path: Path) -> pd.Series:
     """A column of `read_user_table` as numbers. Blank and NA cells are NaN."""
     values = pd.to_numeric(cells.str.replace(",", "."), errors="coerce")
-    if len(wrong := cells[values.isna() & ~cells.str.upper().isin(["", "NA", "NAN"])]):
+    if len(wrong := cells[~np.isfinite(values) & ~cells.str.upper().isin(["", "NA", "NAN"])]):
         raise InputError(f"{path} line {wrong.index[0]}: {wrong.iloc[0]!r} is not a number.")
     return values
 

@@ -1,14 +1,36 @@
-"""A record's attributions, drawn as a logo with its strongest stretches named."""
+"""Records' attributions, drawn as logos with their strongest stretches named."""
+
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from seqenh.analysis.matching import SIGNIFICANT
 from seqenh.io.sequences import LETTERS, N
 from seqenh.report.logos import Letter, draw_letters
+from seqenh.report.page import Page
 from seqenh.report.style import MODEL, literal
 
 _LETTERS_SHOWN = 200
+_HEIGHTS = {
+    "mutagenesis": (
+        "what its base adds to the model's logit or decision value, against the mean of all four "
+        "bases there"
+    ),
+    "deeplift": (
+        "its base's part in the gap between the record's logit and that of its dinucleotide "
+        "shuffles, by DeepLIFT"
+    ),
+}
+
+
+class Explained(NamedTuple):
+    score: float
+    record: int
+    name: str
+    codes: np.ndarray
+    importances: np.ndarray
 
 
 def attribution_logo(codes: np.ndarray, importances: np.ndarray, stretches: pd.DataFrame) -> Figure:
@@ -39,3 +61,22 @@ def attribution_logo(codes: np.ndarray, importances: np.ndarray, stretches: pd.D
                 height = (1.08 + 0.22 * (number % 2)) * top
                 panel.text(middle, height, literal(stretch.label), ha="center", fontsize=8)
     return figure
+
+
+def add_attributions(
+    page: Page, method: str, records: list[Explained], stretches: pd.DataFrame
+) -> None:
+    page.section(
+        "The highest-scoring records",
+        f"A letter's height is {_HEIGHTS[method]}. Shaded stretches carry their best match, with ? "
+        f"if its q-value is {SIGNIFICANT} or more.",
+    )
+    for each in records:
+        own = stretches[stretches["record"] == each.record]
+        labels = [
+            f"{name}{'' if q < SIGNIFICANT else '?'}" if pd.notna(q) else ""
+            for name, q in own[["target_name", "q_value"]].to_numpy()
+        ]
+        logo = attribution_logo(each.codes, each.importances, own.assign(label=labels))
+        page.text(f"{each.name}: score {each.score:.3f}")
+        page.figure(logo, "Attributions")

@@ -4,29 +4,26 @@ import heapq
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 import numpy as np
 import pandas as pd
 
-from seqenh.analysis.attribution import (
-    by_deeplift,
-    by_mutagenesis,
-    strongest_stretches,
-    why_no_deeplift,
-)
-from seqenh.analysis.matching import SIGNIFICANT, match_motifs
+from seqenh.analysis.attribution import Attribution, by_deeplift, by_mutagenesis, why_no_deeplift
+from seqenh.analysis.stretches import strongest_stretches, with_best_matches
 from seqenh.data.records import Records, read_records
 from seqenh.errors import InputError
+from seqenh.io.arrays import RowWriter, writing_array
 from seqenh.io.databases import load_database
-from seqenh.io.files import atomic, writing
+from seqenh.io.files import writing
 from seqenh.io.meme import Motif
 from seqenh.io.sequences import LETTERS
 from seqenh.io.tables import append_table
 from seqenh.models.trained import TrainedModel
 from seqenh.progress import progress
-from seqenh.report.attributions import attribution_logo
+from seqenh.report.attributions import Explained, add_attributions
 from seqenh.report.page import Page
 from seqenh.settings.base import MAX_WINDOW
 from seqenh.settings.commands import ExplainSettings
@@ -37,184 +34,107 @@ log = logging.getLogger(__name__)
 
 _TOLERANCE = 0.01  # of DeepLIFT's sum, in logits
 _STRETCH_COLUMNS = ["record", "name", "start", "end", "sequence", "importance"]
-_METHODS = {
-    "mutagenesis": (
-        "A letter's height is what its base adds to the model's logit or decision value, against "
-        "the mean of all four bases there."
-    ),
-    "deeplift": (
-        "A letter's height is its base's part in the gap between the record's logit and that of "
-        "its dinucleotide shuffles, by DeepLIFT."
-    ),
+_ARRAYS = {
+    "mutagenesis": ["onehot", "attributions", "effects"],
+    "deeplift": ["onehot", "attributions"],
 }
 
 
-class _Drawn(NamedTuple):
-    score: float
-    record: int
-    name: str
-    codes: np.ndarray
-    importances: np.ndarray
-
-
-def _named(stretches: pd.DataFrame, database: list[Motif]) -> pd.DataFrame:
-    """With each stretch's best match."""
-    words = stretches["sequence"].unique()
-    motifs = [
-        Motif(w, w, np.r_[np.eye(4), [[0.25] * 4]][list(map(LETTERS.index, w))].T, 1) for w in words
-    ]
-    best = (
-        match_motifs(motifs, [0.0] * len(motifs), database)
-        .drop_duplicates("motif")
-        .set_index("motif")
-    )
-    return stretches.join(best[["target", "target_name", "q_value"]], on="sequence")
-
-
+@dataclass
 class _Explainer:
     """Writes each record's arrays as it goes, and keeps only the few that the report draws."""
 
-    def __init__(
-        self,
-        model: TrainedModel,
-        settings: ExplainSettings,
-        length: int,
-        arrays: dict[str, IO[bytes]],
-        table: IO[str],
-    ) -> None:
-        self.model = model
-        self.settings = settings
-        self.length = length
-        self.arrays = arrays
-        self.table = table
-        self.database = load_database(settings.database, settings.cache)
-        self.rng = np.random.default_rng(settings.seed)
-        self.drawn: list[_Drawn] = []
-        self.stretches, self.done = pd.DataFrame(), 0
+    model: TrainedModel
+    settings: ExplainSettings
+    database: list[Motif]
+    rng: np.random.Generator
+    length: int
+    arrays: list[RowWriter]
+    stretch_file: IO[str]
+    done: int = 0
+    best: list[Explained] = field(default_factory=list)
+    best_stretches: pd.DataFrame = field(default_factory=pd.DataFrame)
 
-    def _one(self, codes: np.ndarray, value: float) -> tuple[np.ndarray, float | None]:
-        """Write its arrays, which are zero for a record without codes."""
+    def _attribute(self, codes: np.ndarray, status: str) -> tuple[Attribution | None, str]:
+        if self.settings.method == "mutagenesis":
+            return by_mutagenesis(self.model, codes), status
+        if obstacle := why_no_deeplift(self.model, len(codes)):
+            return None, f"not explained: {obstacle}"
+        found = by_deeplift(self.model, codes, self.settings.shuffles, self.rng)
+        return found, "DeepLIFT did not converge" if found.error > _TOLERANCE else status
+
+    def _write_arrays(self, codes: np.ndarray, found: Attribution | None) -> None:
+        """A record is centred among zeros, and one that was not explained is all zero."""
         planes = np.zeros((3, 4, self.length), np.float32)
-        importances, error = np.zeros(0), None
-        if len(codes):
-            if self.settings.method == "deeplift":
-                found = by_deeplift(self.model, codes, value, self.settings.shuffles, self.rng)
-            else:
-                found = by_mutagenesis(self.model, codes, value)
+        if found:
             own = planes[..., (self.length - len(codes)) // 2 :][..., : len(codes)]
             own[0], own[1], own[2] = np.eye(4, 5)[:, codes], found.hypothetical, found.effects
-            importances, error = found.observed(codes), found.error
-        for handle, plane in zip(self.arrays.values(), planes, strict=False):
-            handle.write(plane.tobytes())
-        return importances, error
+        for write, plane in zip(self.arrays, planes, strict=False):
+            write(plane)
+
+    def _keep(self, record: Explained) -> Iterator[tuple[object, ...]]:
+        """Hold the record if it is among the best, and yield its stretches."""
+        self.best = heapq.nlargest(self.settings.logos, [*self.best, record], lambda r: r.score)
+        for start, end in strongest_stretches(record.importances):
+            word = "".join(LETTERS[code] for code in record.codes[start:end])
+            yield record.record, record.name, start, end, word, record.importances[start:end].sum()
+
+    def _write_stretches(self, rows: list[tuple[object, ...]]) -> None:
+        stretches = with_best_matches(pd.DataFrame(rows, columns=_STRETCH_COLUMNS), self.database)
+        append_table(self.stretch_file, stretches, header=self.done == 0)
+        known = pd.concat([self.best_stretches, stretches])
+        self.best_stretches = known[known["record"].isin([each.record for each in self.best])]
 
     def explain(self, records: Records) -> pd.DataFrame:
-        table = scored(self.model, records)
-        lengths = records.sequences.lengths
-        rows = []
-        errors = []
-        values = self.model.values(records.sequences.take(table["score"].notna().to_numpy()))
-        statuses = table["status"].tolist()
-        remaining = iter(values[:, 0])
-        for row, (name, score) in enumerate(
-            progress(table[["name", "score"]].to_numpy(), "explaining")
-        ):
-            value = np.nan if np.isnan(score) else next(remaining)
-            codes = records.sequences[row].copy()
-            obstacle = self.settings.method == "deeplift" and why_no_deeplift(
-                self.model, len(codes)
-            )
-            if obstacle and not np.isnan(score):
-                statuses[row] = f"not explained: {obstacle}"
-            importances, error = self._one(
-                codes[: 0 if obstacle or np.isnan(score) else None], value
-            )
-            errors.append(error)
-            if error and error > _TOLERANCE:
-                statuses[row] = "DeepLIFT did not converge"
-            for start, end in strongest_stretches(importances):
-                word = "".join(LETTERS[code] for code in codes[start:end])
-                rows.append((self.done + row, name, start, end, word, importances[start:end].sum()))
-            if len(importances):
-                self.drawn = heapq.nlargest(
-                    self.settings.logos,
-                    [*self.drawn, _Drawn(score, self.done + row, name, codes, importances)],
-                    key=lambda d: d.score,
-                )
-        stretches = _named(pd.DataFrame(rows, columns=_STRETCH_COLUMNS), self.database)
-        append_table(self.table, stretches, header=self.done == 0)
-        kept = pd.concat([self.stretches, stretches])
-        self.stretches = kept[kept["record"].isin([each.record for each in self.drawn])]
+        table, lengths = scored(self.model, records), records.sequences.lengths
+        statuses, errors = table["status"].tolist(), np.full(len(table), np.nan)
+        stretches: list[tuple[object, ...]] = []
+        for row in progress(range(len(table)), "explaining"):
+            name, score = table["name"][row], table["score"][row]
+            codes, found = records.sequences[row].copy(), None
+            if not np.isnan(score):
+                found, statuses[row] = self._attribute(codes, statuses[row])
+            self._write_arrays(codes, found)
+            if found:
+                errors[row] = found.error
+                record = Explained(score, self.done + row, name, codes, found.observed(codes))
+                stretches += self._keep(record)
+        self._write_stretches(stretches)
         self.done += len(table)
         table = table.assign(status=statuses, length=lengths, offset=(self.length - lengths) // 2)
-        return (
-            table.assign(convergence_error=errors) if self.settings.method == "deeplift" else table
-        )
-
-    def draw(self, page: Page) -> None:
-        for each in self.drawn:
-            own = self.stretches[self.stretches["record"] == each.record]
-            labels = [
-                f"{name}{'' if q < SIGNIFICANT else '?'}" if pd.notna(q) else ""
-                for name, q in own[["target_name", "q_value"]].to_numpy()
-            ]
-            page.text(f"{each.name}: score {each.score:.3f}")
-            page.figure(
-                attribution_logo(each.codes, each.importances, own.assign(label=labels)),
-                "Attributions",
-            )
+        if self.settings.method == "deeplift":
+            table["convergence_error"] = errors
+        return table
 
 
-def _survey(records: Iterator[Records], path: Path) -> tuple[int, int]:
+def _shape(records: Iterator[Records], path: Path) -> tuple[int, int, int]:
     sizes = [(len(part.table), int(part.sequences.lengths.max())) for part in records]
-    count = sum(size for size, _ in sizes)
     length = max(longest for _, longest in sizes)
     if length > MAX_WINDOW:
         raise InputError(
             f"{path} has a record of {length:,} bp; explain takes up to {MAX_WINDOW:,}."
         )
-    return count, length
+    return sum(size for size, _ in sizes), 4, length
 
 
 def explain(settings: ExplainSettings) -> Path:
     check_folder(settings)
-    model = model_in_use(settings)
-    if settings.method == "deeplift" and (obstacle := why_no_deeplift(model)):
+    model, method = model_in_use(settings), settings.method
+    if method == "deeplift" and (obstacle := why_no_deeplift(model)):
         raise InputError(f"DeepLIFT cannot explain this model: {obstacle}. Use method=mutagenesis.")
-    count, length = _survey(read_records(settings, model.window), settings.input)
-    names = ["onehot", "attributions", "effects"][: 2 + (settings.method == "mutagenesis")]
+    shape = _shape(read_records(settings, model.window), settings.input)
+    database = load_database(settings.database, settings.cache)
+    rng = np.random.default_rng(settings.seed)
     with output_folder(settings, "explain") as folder:
-        with ExitStack() as stack:
-            arrays: dict[str, IO[bytes]] = {}
-            for name in names:
-                arrays[name] = stack.enter_context(
-                    stack.enter_context(atomic(folder / f"{name}.npy")).open("wb")
-                )
-                header = {"descr": "<f4", "fortran_order": False, "shape": (count, 4, length)}
-                np.lib.format.write_array_header_1_0(arrays[name], header)
-            explainer = _Explainer(
-                model,
-                settings,
-                length,
-                arrays,
-                stack.enter_context(writing(folder / "stretches.tsv")),
-            )
-            write_rows(
-                map(explainer.explain, read_records(settings, model.window)),
-                folder / "records.tsv",
-                "records",
-            )
-        page = Page(
-            f"{settings.input.name} as {settings.run.name} sees it",
-            f"{count:,} records, by {settings.method}.",
-            model.notes,
-        )
-        page.section(
-            "The highest-scoring records",
-            f"{_METHODS[settings.method]} Shaded stretches carry their best match, with ? if its "
-            f"q-value is {SIGNIFICANT} or more.",
-        )
-        explainer.draw(page)
+        with ExitStack() as stack, writing(folder / "stretches.tsv") as stretches:
+            paths = (folder / f"{name}.npy" for name in _ARRAYS[method])
+            arrays = [stack.enter_context(writing_array(path, shape)) for path in paths]
+            explainer = _Explainer(model, settings, database, rng, shape[2], arrays, stretches)
+            tables = map(explainer.explain, read_records(settings, model.window))
+            write_rows(tables, folder / "records.tsv", "records")
+        title = f"{settings.input.name} as {settings.run.name} sees it"
+        page = Page(title, f"{shape[0]:,} records, by {method}.", model.notes)
+        add_attributions(page, method, explainer.best, explainer.best_stretches)
         page.write(folder / REPORT)
     log.info("Report: %s", folder / REPORT)
     return folder
