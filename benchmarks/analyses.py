@@ -13,7 +13,16 @@ import numpy as np
 import pandas as pd
 import pybigtools
 import torch
-from common import liver_windows, print_header, print_row, real_data, run_command, seconds, settings
+from common import (
+    cell_type_windows,
+    liver_windows,
+    print_header,
+    print_row,
+    real_data,
+    run_command,
+    seconds,
+    settings,
+)
 from inputs import write_vcf
 from tangermeme.predict import predict
 from tangermeme.saturation_mutagenesis import saturation_mutagenesis
@@ -38,9 +47,7 @@ def trained(folder: Path, name: str) -> Path:
     if name == "chen2018_cnn":
         data = [*liver_windows(), "trainer.max_epochs=1"]
     else:
-        regions = real_data() / "hg19/enhancers/K562_dnase_k27ac_distal.bed.gz"
-        data = ["data=bed", f"data.genome={real_genome().path}", f"data.regions={regions}"]
-        data.append("data.window=200")
+        data = cell_type_windows("K562")
     if not out.exists():
         run_command("train", *data, f"model={name}", *quick, f"out={out}")
     return out
@@ -105,7 +112,7 @@ def biology(folder: Path) -> None:
     rows = rows.take((rows.labels == 1) & (rows.table["chrom"] == "chr20").to_numpy(bool))
     starts = rows.table["start"].to_numpy(np.int64)
     with pybigtools.open(str(scanned(folder, "ensemble"))) as handle:
-        track = handle.values("chr20", 0, CHR20, missing=np.nan)
+        track = handle.values("chr20", 0, CHR20, fillna=np.nan)
     own, rest = track[starts + 100], track[::97]
     own, rest = own[~np.isnan(own)], rest[~np.isnan(rest)]
     area = auroc(np.repeat([1, 0], [len(own), len(rest)]), np.append(own, rest))

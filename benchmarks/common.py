@@ -47,6 +47,13 @@ def liver_windows() -> list[str]:
     return ["data=bed", *files, "data.window=3000", "negatives=random"]
 
 
+def cell_type_windows(cell_type: str) -> list[str]:
+    hg19 = real_data() / "hg19"
+    regions = hg19 / f"enhancers/{cell_type}_dnase_k27ac_distal.bed.gz"
+    files = [f"data.genome={hg19 / 'genome.fa.gz'}", f"data.regions={regions}"]
+    return ["data=bed", *files, "data.window=200"]
+
+
 def settings(command: str, *overrides: str) -> Any:
     return settings_for(Request(command, list(overrides)))
 

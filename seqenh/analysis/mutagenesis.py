@@ -103,8 +103,8 @@ class _Finisher:
                 starts[:, None] + torch.arange(values.shape[1], device=starts.device)
             ]
             sums = weights.transpose(1, 2) @ values + self.sums[0][starts] + self.sums[1][after]
-            pooled.append(network.pooling.lower(sums.flatten(1)))
-        return network.head(torch.cat(pooled, dim=1))
+            pooled.append(sums.flatten(1))
+        return network.head(network.pooling.lower(torch.cat(pooled, dim=1)))
 
 
 def _of_strand(model: NeuralModel, sequence: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from torch import nn
 from torch.nn import functional
 
 from seqenh.features.onehot import one_hot
-from seqenh.models import kernels
+from seqenh.models import fourier, kernels
 
 # Convolving a few sequences at a time keeps their full-length activation in cache, and spares the
 # page faults of mapping a large one anew at every step.
@@ -126,9 +126,13 @@ class _ConvBlock(torch.autograd.Function):
     ) -> torch.Tensor:
         out, winners = _outputs(block, values)
         step = max(_CHUNK_VALUES // (values.shape[1] * len(weight)), numba.get_num_threads())
+        spectral = fourier.FourierFilters(weight, bias) if fourier.pays(values, weight) else None
         for first in range(0, len(values), step):
             rows = slice(first, first + step)
-            hidden = _convolve(values[rows], weight, bias).float().squeeze(2).transpose(1, 2)
+            if spectral:
+                hidden = spectral(values[rows])
+            else:
+                hidden = _convolve(values[rows], weight, bias).float().squeeze(2).transpose(1, 2)
             kernels.pool_rows(_array(hidden), block.stride, out[rows], winners[rows])
         context.save_for_backward(values, weight)
         return _finish(context, block, out, winners)

@@ -68,20 +68,20 @@ class Excess(nn.Module):
 
 
 class Terms(nn.Module):
-    """Pooled scores in standard units, and their excesses."""
+    """Each filter's three pooled scores in standard units, then the excesses of the two means."""
 
     mean: torch.Tensor
     spread: torch.Tensor
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, filters: int) -> None:
         super().__init__()
-        self.excess = Excess()
-        self.register_buffer("mean", torch.zeros(size))
-        self.register_buffer("spread", torch.ones(size))
+        self.filters, self.size, self.excess = filters, 5 * filters, Excess()
+        self.register_buffer("mean", torch.zeros(3 * filters))
+        self.register_buffer("spread", torch.ones(3 * filters))
 
     def forward(self, pooled: torch.Tensor) -> torch.Tensor:
         standard = (pooled - self.mean) / self.spread
-        return torch.cat([standard, self.excess(standard)], dim=1)
+        return torch.cat([standard, self.excess(standard[:, self.filters :])], dim=1)
 
 
 def _centred(columns: np.ndarray) -> np.ndarray:
@@ -118,8 +118,8 @@ class ScanModel(NeuralModel):
         """`titles` are each motif's id and name."""
         self.settings, self.titles, self.outputs = settings, titles, outputs
         self.block = FixedBlock(len(titles) + len(_word_filters(settings.longest_word)))
-        pooled = 2 * self.block.conv.out_channels
-        self.terms, self.linear = Terms(pooled), nn.Linear(2 * pooled, self.width)
+        self.terms = Terms(self.block.conv.out_channels)
+        self.linear = nn.Linear(self.terms.size, self.width)
         network = Network([self.block], "sites")
         network.head.extend([self.terms, self.linear])
         super().__init__(network, OneHot(), window)
@@ -137,7 +137,7 @@ class ScanModel(NeuralModel):
         return model
 
     def pooled(self, sequences: Sequences) -> torch.Tensor:
-        """What `terms` takes: each filter's even score for each sequence, then its central one."""
+        """What `terms` takes: each filter's best, even and central score for each sequence."""
         network = self.network
         pooled = torch.empty(len(sequences), len(self.terms.mean), device=self.device)
         for rows, codes, lengths in self.batches(self.central_pieces(sequences), flip=False):

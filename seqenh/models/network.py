@@ -11,6 +11,7 @@ from torch import nn
 from seqenh.errors import InputError
 from seqenh.features.onehot import one_hot
 from seqenh.models.blocks import Block
+from seqenh.models.lstm import bilstm
 from seqenh.models.pooling import Pooling
 from seqenh.settings.base import MAX_PARAMETERS
 from seqenh.settings.models import NetworkSettings
@@ -85,10 +86,12 @@ class Network(nn.Module):
     def finish(
         self, hidden: torch.Tensor, counts: torch.Tensor | None = None, *, plain: bool = False
     ) -> torch.Tensor:
-        if self.lstm is not None:
+        last_only = self.pooling.kind == "last"
+        if self.lstm is not None and hidden.is_cpu and not plain:
+            hidden = bilstm(self.lstm, hidden, last_only=last_only)
+        elif self.lstm is not None:
             hidden, (final, _) = self.lstm(hidden)
-            if self.pooling.kind == "last":
-                return self.head(final.transpose(0, 1).flatten(1))
+            hidden = final.transpose(0, 1) if last_only else hidden
         return self.head(self.pooling(hidden, counts, plain=plain))
 
 

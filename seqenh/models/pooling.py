@@ -9,7 +9,7 @@ _CENTRE_WIDTH = 0.15  # the standard deviation of the central weights, as a shar
 # Modules rather than calls, because DeepLIFT attaches its rules to modules.
 class Exp(nn.Module):
     def forward(self, values: torch.Tensor) -> torch.Tensor:
-        return values.float().clamp(max=60).exp_()
+        return values.exp() if values.requires_grad else values.exp_()
 
 
 class Log(nn.Module):
@@ -20,13 +20,13 @@ class Log(nn.Module):
 class Pooling(nn.Module):
     """`lift` acts on each value alone, and `forward` on the lifted values.
 
-    `sites` is the log of the mean of the exponentials, which lies between counting sites and
-    taking the best one. It is taken twice: evenly, and with the weight on the middle.
+    `sites` gives the best site, and then the log of the mean of the exponentials, which also counts
+    the others. That is taken twice: evenly, and with the weight on the middle.
     """
 
     def __init__(self, kind: str) -> None:
         super().__init__()
-        self.kind, self.takes_max = kind, "max" in kind
+        self.kind, self.takes_max = kind, "max" in kind or kind == "sites"
         self.means = 2 if kind == "sites" else int("mean" in kind)
         self.lift: nn.Module = Exp() if kind == "sites" else nn.Identity()
         self.lower: nn.Module = Log() if kind == "sites" else nn.Identity()
@@ -47,7 +47,7 @@ class Pooling(nn.Module):
         self, hidden: torch.Tensor, counts: torch.Tensor | None = None, *, plain: bool = False
     ) -> torch.Tensor:
         """(batch, features). `counts` says how many positions of each row are real."""
-        if self.kind == "flatten":
+        if self.kind in ("flatten", "last"):
             return hidden.flatten(1)
         pooled = []
         if self.takes_max and plain:
@@ -62,5 +62,5 @@ class Pooling(nn.Module):
         if self.means:
             with torch.autocast(hidden.device.type, enabled=False):
                 weights = self.weights(hidden, counts).expand(len(hidden), -1, -1)
-                pooled.append(self.lower(torch.bmm(weights, hidden.float()).flatten(1)))
-        return torch.cat(pooled, dim=1)
+                pooled.append(torch.bmm(weights, hidden.float()).flatten(1))
+        return self.lower(torch.cat(pooled, dim=1))

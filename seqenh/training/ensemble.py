@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 _HELD_OUT = 0.1  # of the training rows, where no validation rows were asked for
 # A few hundred rows measure the network's best share poorly, so it is drawn towards a usual one.
-_USUAL_SHARE, _SHARE_SPREAD = 0.25, 0.12
+_USUAL_SHARE, _SHARE_SPREAD = 0.15, 0.12
 
 
 def blend(values: np.ndarray, labels: np.ndarray, share: float) -> tuple[np.ndarray, float]:

@@ -19,9 +19,16 @@ from seqenh.settings.models import ScanSettings
 log = logging.getLogger(__name__)
 
 _ROWS_PER_CHUNK = 4096
-_MOST_MOTIFS = 2500  # memory grows with the square of this
-# How large each kind of weight is expected to be: of a motif and of a word, plain and in excess.
-_PRIOR_SIZES = (1.0, 2.0), (0.7, 1.0)
+_MOST_MOTIFS = 2000  # memory grows with the square of this
+# How large a motif's and a word's weights are expected to be, in the order of the terms.
+_PRIOR_SIZES = {
+    "best": (0.6, 0.6),
+    "even": (1.0, 2.0),
+    "central": (1.0, 2.0),
+    "even excess": (0.7, 1.0),
+    "central excess": (0.7, 1.0),
+}
+_EVIDENCE_WEIGHT = 0.5
 
 
 def _chunks(parts: list[Dataset], seed: int) -> Iterator[Dataset]:
@@ -66,7 +73,7 @@ def _ridge(
     """Weights are penalised less where a term tells the classes apart by itself."""
     spreads = covariance.diagonal().clamp(min=1e-4)
     evidence = count * with_target.square() / spreads / variance
-    priors = sizes.square() * (1 + evidence / 2).sqrt()
+    priors = sizes.square() * (1 + _EVIDENCE_WEIGHT * evidence).sqrt()
     penalised = covariance.clone()
     penalised.diagonal().add_(penalty * priors.sum() / count * spreads / priors)
     return torch.cholesky_solve(with_target[:, None], torch.linalg.cholesky(penalised))[:, 0]
@@ -104,7 +111,7 @@ def fit_scan(
         covariance = moments[:terms, :terms]
         is_word = torch.arange(model.block.conv.out_channels, device=device) >= len(model.titles)
         sizes = torch.cat(
-            [torch.where(is_word, word, motif).repeat(2) for motif, word in _PRIOR_SIZES]
+            [torch.where(is_word, word, motif) for motif, word in _PRIOR_SIZES.values()]
         )
         for output, column in enumerate(range(terms, len(means))):
             with_target, prior = moments[:terms, column], torch.zeros_like(means[:terms])

@@ -9,6 +9,8 @@ from seqenh.errors import InputError
 from seqenh.features.onehot import one_hot
 from seqenh.models.blocks import Block
 from seqenh.models.device import exact_convolutions
+from seqenh.models.fourier import FourierFilters
+from seqenh.models.lstm import bilstm
 from seqenh.models.network import build_network
 
 NETWORKS = [
@@ -50,6 +52,14 @@ def test_blocks_equal_torchs_layers(width, pool, filters, spare, from_codes):
         assert_same_outputs_and_gradients(ours.transpose(1, 2), layers(inputs), wrt)
 
 
+@given(st.integers(6, 16), st.integers(96, 160))
+def test_convolving_spectra_equals_convolving_directly(width, length):
+    torch.manual_seed(length)
+    conv, values = nn.Conv1d(5, 7, width).requires_grad_(False), torch.randn(2, length, 5)
+    ours = FourierFilters(conv.weight, conv.bias)(values)[:, : length - width + 1]
+    torch.testing.assert_close(ours, conv(values.transpose(1, 2)).transpose(1, 2))
+
+
 @pytest.mark.parametrize("from_codes", [True, False])
 @pytest.mark.parametrize("pool", [1, 4])
 def test_fused_dropout_has_the_right_rate_scale_and_gradient(from_codes, pool):
@@ -59,6 +69,19 @@ def test_fused_dropout_has_the_right_rate_scale_and_gradient(from_codes, pool):
     undropped = block.eval()(one_hot(codes))
     assert (ours[undropped > 0] == 0).float().mean() == pytest.approx(0.25, abs=0.01)
     assert_same_outputs_and_gradients(ours, undropped * (ours > 0) / 0.75, [*block.parameters()])
+
+
+@given(st.sampled_from([1, 3, 131]), st.integers(1, 9), st.integers(1, 20), st.booleans())
+def test_the_bilstm_equals_torchs(batch, steps, units, last_only):
+    torch.manual_seed(units)
+    lstm = nn.LSTM(3, units, batch_first=True, bidirectional=True)
+    inputs = (units * torch.randn(batch, steps, 3)).requires_grad_()  # some gates saturate
+    every, (final, _) = lstm(inputs)
+    expected = final.transpose(0, 1).reshape(batch, 1, -1) if last_only else every
+    with torch.no_grad():
+        torch.testing.assert_close(bilstm(lstm, inputs, last_only=last_only), expected)
+    ours = bilstm(lstm, inputs, last_only=last_only)
+    assert_same_outputs_and_gradients(ours, expected, [inputs, *lstm.parameters()])
 
 
 @pytest.mark.parametrize("name", NETWORKS)
