@@ -107,8 +107,7 @@ def _build(settings: DatasetSettings, order: _Order) -> Prepared:
         sets = _region_sets(data, settings.cache)
         first = next(iter(sets.values()))
         genome = open_genome(Path(first.genome), settings.cache)
-        rows = region_rows(sets, negatives, genome, rng)
-        dataset = rows.dataset
+        dataset, off_limits = region_rows(sets, negatives, genome, rng)
     if dataset.labels.sum() < _FEWEST_POSITIVES:
         lost = f" (dropped {dataset.why_dropped()})" if len(dataset.dropped) else ""
         raise InputError(
@@ -121,7 +120,7 @@ def _build(settings: DatasetSettings, order: _Order) -> Prepared:
     dataset = dataset.assign(split=parts.splits).noting(parts.note)
     ground = None
     if sets:
-        avoid = pd.concat([rows.off_limits, load_spans(getattr(negatives, "exclude", []), genome)])
+        avoid = pd.concat([off_limits, load_spans(getattr(negatives, "exclude", []), genome)])
         ground = Ground(genome, avoid, first.mask_repeats, parts.territory)
 
     if isinstance(negatives, ShuffledNegatives):

@@ -7,10 +7,10 @@ import numpy as np
 
 from seqenh.data.windows import GAP
 from seqenh.io.genome import Genome
-from seqenh.io.sequences import SOFT_MASK, N
+from seqenh.popcount import popcount
 
 _BLOCK = 1 << 20  # a multiple of 64, and small enough to stay in cache
-_ONE = np.uint64(1)
+_ZERO, _ONE = np.uint64(0), np.uint64(1)
 
 
 class Chromosome(NamedTuple):
@@ -22,23 +22,53 @@ class Chromosome(NamedTuple):
     blocked: np.ndarray  # (words,) bases that no negative may touch
 
 
-def _with_counts(bits: np.ndarray) -> np.ndarray:
-    counts = np.bitwise_count(bits)
-    return np.stack([bits, np.cumsum(counts, dtype=np.uint64) - counts], axis=1)
-
-
 def load_chromosome(genome: Genome, chrom: str, *, block_repeats: bool) -> Chromosome:
     length = genome.lengths[chrom]
-    strong, masked, unknown = np.zeros((3, length // 64 + 2), np.uint64)
-    for start in range(0, length, _BLOCK):
-        codes = genome.read(chrom, start, min(start + _BLOCK, length))
-        flags = ((codes + 1) & 2) > 0, codes >= SOFT_MASK, codes == N
-        for bits, flag in zip((strong, masked, unknown), flags, strict=True):
-            packed = np.packbits(flag, bitorder="little")
-            bits.view(np.uint8)[start // 8 :][: len(packed)] = packed
-    blocked = masked.copy() if block_repeats else np.zeros_like(masked)
+    words = length // 64 + 2
+    strong, masked = np.empty((2, words, 2), np.uint64)
+    unknown = np.empty(words, np.uint64)
+    for start in range(0, 64 * words, _BLOCK):
+        codes = genome.read(chrom, min(start, length), min(start + _BLOCK, length))
+        if len(codes) < _BLOCK:
+            codes = np.append(
+                codes, np.zeros(min(64 * words - start, _BLOCK) - len(codes), np.uint8)
+            )
+        _set_bits(codes.view(np.uint64), start // 64, strong, masked, unknown)
+    blocked = masked[:, 0].copy() if block_repeats else np.zeros_like(unknown)
     _block_gaps(unknown, blocked)
-    return Chromosome(length, _with_counts(strong), _with_counts(masked), blocked)
+    return Chromosome(length, strong, masked, blocked)
+
+
+@numba.njit(cache=True, inline="always")
+def _lowest_bits(eight_codes: np.uint64) -> np.uint8:
+    """The lowest bit of each byte, gathered into one byte."""
+    bits = eight_codes & np.uint64(0x0101010101010101)
+    bits |= bits >> np.uint64(7)
+    bits |= bits >> np.uint64(14)
+    return np.uint8(bits | bits >> np.uint64(28))
+
+
+@numba.njit(cache=True, nogil=True)
+def _set_bits(
+    codes: np.ndarray, first: int, strong: np.ndarray, masked: np.ndarray, unknown: np.ndarray
+) -> None:
+    """`codes` holds eight to a number. A code's bit 2 means N, and its bit 3 lower case."""
+    flags = np.empty((3, len(codes)), np.uint8)
+    for index in range(len(codes)):
+        eight = codes[index]
+        flags[0, index] = _lowest_bits(eight ^ eight >> _ONE)
+        flags[1, index] = _lowest_bits(eight >> np.uint64(3))
+        flags[2, index] = _lowest_bits(eight >> np.uint64(2))
+    words = flags.view(np.uint64)
+    for index in range(words.shape[1]):
+        at = first + index
+        strong[at, 0], masked[at, 0], unknown[at] = (
+            words[0, index],
+            words[1, index],
+            words[2, index],
+        )
+        strong[at, 1] = strong[at - 1, 1] + popcount(strong[at - 1, 0]) if at else _ZERO
+        masked[at, 1] = masked[at - 1, 1] + popcount(masked[at - 1, 0]) if at else _ZERO
 
 
 @numba.njit(cache=True, inline="always")
@@ -47,13 +77,9 @@ def _below(position: int) -> np.uint64:
 
 
 @numba.njit(cache=True, inline="always")
-def _count_before(bits: np.ndarray, position: int) -> int:
-    word = bits[position >> 6, 0] & _below(position)
-    count = np.int64(bits[position >> 6, 1])
-    while word:  # LLVM turns this loop into one popcount instruction
-        word &= word - _ONE
-        count += 1
-    return int(count)
+def _count_before(bits: np.ndarray, position: int) -> np.int64:
+    word = position >> 6
+    return np.int64(bits[word, 1] + popcount(bits[word, 0] & _below(position)))
 
 
 @numba.njit(cache=True, inline="always")
@@ -87,7 +113,7 @@ def block_all(blocked: np.ndarray, spans: np.ndarray) -> None:
         block(blocked, spans[index, 0], spans[index, 1])
 
 
-@numba.njit(cache=True)
+@numba.njit(cache=True, nogil=True)
 def _block_gaps(unknown: np.ndarray, blocked: np.ndarray) -> None:
     run = 0
     for word in range(len(unknown)):

@@ -1,7 +1,8 @@
 """Regions on a genome as rows of a dataset."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,8 +17,7 @@ from seqenh.io.regions import read_regions
 from seqenh.settings.data import Negatives, RegionData, RegionNegatives
 
 
-@dataclass(frozen=True)
-class RegionRows:
+class RegionRows(NamedTuple):
     dataset: Dataset  # the positives, and the user's own negatives if any
     off_limits: pd.DataFrame  # what no drawn window may touch
 

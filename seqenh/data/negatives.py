@@ -13,8 +13,8 @@ from seqenh.data.windows import genome_order
 from seqenh.errors import InputError
 from seqenh.io.genome import Genome
 from seqenh.io.regions import coordinate_names
-from seqenh.progress import progress
 from seqenh.settings.data import FlankNegatives, GenomicNegatives
+from seqenh.threads import in_threads
 
 _SHARE_OF_POSITIVES_KEPT = 0.85  # the ratio is lowered rather than lose more than the rest
 
@@ -91,7 +91,10 @@ def draw_windows(
 
     avoid = ground.avoid.groupby("chrom").indices
     zones = {} if ground.territory is None else ground.territory.groupby(["chrom", "split"]).indices
-    for chrom, on_chrom in progress(wanted.groupby("chrom"), "drawing negatives", unit="chrom"):
+    by_chrom = wanted.groupby("chrom").indices
+
+    def draw_on(chrom: str, own_rng: np.random.Generator) -> None:
+        on_chrom = wanted.iloc[by_chrom[chrom]]
         chromosome = load_chromosome(ground.genome, chrom, block_repeats=ground.avoid_repeats)
         length = chromosome.length
         block_all(chromosome.blocked, _clipped(ground.avoid.iloc[avoid.get(chrom, [])], length))
@@ -103,7 +106,10 @@ def draw_windows(
                 for split, rows in on_chrom.groupby("split")
             ]
         for spans, rows in areas:
-            starts[rows.index] = _find(chromosome, spans, rows, settings, rng)
+            starts[rows.index] = _find(chromosome, spans, rows, settings, own_rng)
+
+    cases = zip(sorted(by_chrom), rng.spawn(len(by_chrom)), strict=True)
+    in_threads(draw_on, cases, "drawing negatives")
 
     windows = negatives_for(wanted).assign(
         chrom=wanted["chrom"], start=starts, end=starts + wanted["length"]

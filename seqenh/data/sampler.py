@@ -50,7 +50,7 @@ def _search(
     return NOT_FOUND
 
 
-@numba.njit(cache=True)
+@numba.njit(cache=True, nogil=True)
 def find_matched(
     chromosome: Chromosome,
     spans: np.ndarray,

@@ -14,6 +14,7 @@ _DUPLICATE = 0.45
 _FEWEST_WORDS = 40  # sampled per record of median length
 _WORD_BUDGET = 4_000_000  # a set with fewer words than this has all of them compared
 _MOST_HOLDERS = 50  # a word in more records than this is a repeat, and links nothing
+_PARTS = 8  # the words are searched in this many turns, to spare memory
 _BASE_KEYS = np.random.default_rng(0).integers(0, 2**64, 5, dtype=np.uint64)
 _COMPLEMENT_KEYS = _BASE_KEYS[[3, 2, 1, 0, 4]]
 
@@ -55,6 +56,19 @@ def _sketch(
     return words, wholes
 
 
+def _repeated(words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where the words that occur more than once stand, and a number for each such word."""
+    found = []
+    for part in range(_PARTS):
+        places = np.flatnonzero((words.view(np.uint8)[::8] % _PARTS == part) & (words != 0))
+        own = words[places]
+        ordered = np.sort(own)
+        twice = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+        found.append(places[pd.Index(twice).get_indexer(own) >= 0])
+    places = np.concatenate(found)
+    return places, pd.factorize(words[places])[0]
+
+
 def _compare(sequences: Sequences, share: float) -> tuple[np.ndarray, np.ndarray]:
     """(pairs, 2) rows with `share` of the shorter in common, and each row's first equal row."""
     lengths = sequences.lengths
@@ -66,14 +80,11 @@ def _compare(sequences: Sequences, share: float) -> tuple[np.ndarray, np.ndarray
         sequences.codes, sequences.starts, lengths, np.uint64(rate * 2.0**64), slots
     )
 
-    ordered = np.sort(words)
-    repeated = np.unique(ordered[1:][(ordered[1:] == ordered[:-1]) & (ordered[1:] != 0)])
-    word_numbers = pd.Index(repeated).get_indexer(words)
-    places = np.flatnonzero(word_numbers >= 0)
+    places, word_numbers = _repeated(words)
     holders = np.searchsorted(slots, places, "right") - 1
     holds = sparse.csc_array(
-        (np.ones(len(places), np.int32), (holders, word_numbers[places])),
-        shape=(len(sequences), len(repeated)),
+        (np.ones(len(places), np.int32), (holders, word_numbers)),
+        shape=(len(sequences), word_numbers.max(initial=0) + 1),
     ).sign()
     holds = holds[:, holds.sum(axis=0) <= _MOST_HOLDERS]
     votes = sparse.triu(holds @ holds.T, k=1, format="coo")

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from itertools import pairwise
 from pathlib import Path
 
+import numba
 import numpy as np
 import pandas as pd
 import py2bit
@@ -17,14 +18,25 @@ from seqenh.io.fasta import encode_record
 from seqenh.io.files import open_bytes, wrong_format
 from seqenh.io.sequences import BLANKS, SOFT_MASK, N, Sequences, allocate, code_table
 from seqenh.progress import progress
+from seqenh.threads import in_threads
 
 log = logging.getLogger(__name__)
 
-_TO_CODES = code_table(lower_case_offset=SOFT_MASK, other=N)
+_TO_CODES = np.frombuffer(code_table(lower_case_offset=SOFT_MASK, other=N), np.uint8)
 _TWO_BIT_SIGNATURE = b"\x43\x27\x41\x1a"
 _BOM = b"\xef\xbb\xbf"
 _BLOCK = 1 << 23
-_WIDEST_SKIP = 20_000  # reading past a gap this long costs more than a new read
+_STRETCH = 1 << 20  # the most that one read spans, to stay in cache
+_WIDEST_SKIP = 100_000  # reading past a gap this long costs more than a new read
+
+
+@numba.njit(cache=True, nogil=True)
+def _decode(letters: np.ndarray, table: np.ndarray) -> np.ndarray:
+    """As `bytes.translate`, but other threads can run meanwhile."""
+    codes = np.empty(len(letters), np.uint8)
+    for index in range(len(codes)):
+        codes[index] = table[letters[index]]
+    return codes
 
 
 class Genome(ABC):
@@ -37,8 +49,9 @@ class Genome(ABC):
     def read(self, chrom: str, start: int, end: int) -> np.ndarray:
         """Codes of a span that lies on the chromosome; lower-case bases carry SOFT_MASK."""
         letters = self._letters(chrom, int(start), int(end)) if end > start else b""
-        codes = np.frombuffer(bytearray(letters.translate(_TO_CODES, BLANKS)), np.uint8)
-        if len(codes) != end - start:
+        letters = letters.replace(b"\n", b"").replace(b"\r", b"")
+        codes = _decode(np.frombuffer(letters, np.uint8), _TO_CODES)
+        if len(codes) != end - start or b" " in letters or b"\t" in letters:
             raise InputError(
                 f"{self.path} does not match its index on {chrom}. Delete its .fai file if it has "
                 "one, and remove any blanks from its sequence lines."
@@ -49,18 +62,19 @@ class Genome(ABC):
         """Soft-masked codes of each row's chrom, start and end. Near windows share a read."""
         starts, ends = (windows[column].to_numpy(np.int64) for column in ("start", "end"))
         fetched = Sequences.packed(allocate((ends - starts).sum()), ends - starts)
-        with progress(None, "reading windows", total=len(windows)) as bar:
-            for chrom, rows in windows.groupby("chrom", sort=False).indices.items():
-                rows = rows[np.argsort(starts[rows], kind="stable")]
-                far = starts[rows[1:]] - ends[rows[:-1]] > _WIDEST_SKIP
-                cuts = np.flatnonzero(far | (np.diff(starts[rows] // _BLOCK) > 0)) + 1
-                for first, last in pairwise([0, *cuts, len(rows)]):
-                    near = rows[first:last]
-                    origin = starts[near[0]]
-                    span = self.read(chrom, origin, ends[near].max())
-                    source = Sequences(span, starts[near] - origin, fetched.lengths[near])
-                    source.copy_into(fetched.take(near))
-                    bar.update(len(near))
+
+        def fetch_from(chrom: str, rows: np.ndarray) -> None:
+            rows = rows[np.argsort(starts[rows], kind="stable")]
+            far = starts[rows[1:]] - ends[rows[:-1]] > _WIDEST_SKIP
+            cuts = np.flatnonzero(far | (np.diff(starts[rows] // _STRETCH) > 0)) + 1
+            for first, last in pairwise([0, *cuts, len(rows)]):
+                near = rows[first:last]
+                origin = starts[near[0]]
+                span = self.read(chrom, origin, ends[near].max())
+                source = Sequences(span, starts[near] - origin, fetched.lengths[near])
+                source.copy_into(fetched.take(near))
+
+        in_threads(fetch_from, windows.groupby("chrom").indices.items(), "reading windows")
         return fetched
 
 

@@ -28,11 +28,13 @@ def _lambert_fraction(terms: int) -> list[tuple[np.float32, ...]]:
     above, below = Polynomial([1.0]), Polynomial([2.0 * terms - 1])
     for odd in range(2 * terms - 3, 0, -2):
         above, below = below, odd * below + Polynomial([0, 1]) * above
-    return [tuple((side.coef[::-1] / below(0)).astype(np.float32)) for side in (above, below)]
+    return [
+        tuple(np.divide(side.coef[::-1], below(0), dtype=np.float32)) for side in (above, below)
+    ]
 
 
 _ABOVE, _BELOW = _lambert_fraction(13)
-_SATURATED, _HALF, _ONE = np.float32([8.8, 0.5, 1])  # type: ignore[arg-type, misc]
+_SATURATED, _HALF, _ONE = np.float32(8.8), np.float32(0.5), np.float32(1)
 
 
 @_inlined

@@ -6,6 +6,7 @@ import numba
 import numpy as np
 
 from seqenh.models.svm.loops import Spans, Spelling, words_of
+from seqenh.popcount import popcount
 
 _compiled = numba.njit(cache=True, fastmath=True)
 _parallel = numba.njit(cache=True, fastmath=True, parallel=True)
@@ -16,12 +17,6 @@ class Kernel(NamedTuple):
     spelling: Spelling
     by_distance: np.ndarray
     strands: int
-
-
-@numba.extending.intrinsic
-def _popcount(context, value):  # type: ignore[no-untyped-def]
-    """At the value's own width: numba would widen it to 64 bits, a quarter of the lanes."""
-    return value(value), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
 
 
 @_compiled
@@ -61,14 +56,14 @@ def _find_near(
     for strand in range(kernel.strands):
         lows, highs = planes[strand, 0, first:], planes[strand, 1, first:]
         for other in range(((count - 1) | (_SPARE - 1)) + 1):
-            distance = _popcount(np.uint16((low ^ lows[other]) | (high ^ highs[other])))
+            distance = popcount(np.uint16((low ^ lows[other]) | (high ^ highs[other])))
             marks[other] = np.uint8(distance + 1) if distance < near else np.uint8(0)
         for run in range(0, (count + 7) // 8, 4):
             if runs[run] | runs[run + 1] | runs[run + 2] | runs[run + 3]:
                 for part in range(run, run + 4):
                     bits = runs[part]
                     while bits:
-                        byte = _popcount(~bits & (bits - np.uint64(1))) >> np.uint64(3)
+                        byte = popcount(~bits & (bits - np.uint64(1))) >> np.uint64(3)
                         bits &= ~(np.uint64(255) << (byte << np.uint64(3)))
                         mate = 8 * part + np.int64(byte)
                         if mate < count:
