@@ -57,14 +57,6 @@ seqenhdl() {
   done
 }
 
-networks() {
-  local task=$DATA/tasks/k562
-  seqenh compare "models=[cnn,bilstm,mlp,cnn/fold_change,bilstm/fold_change,mlp/fold_change]" \
-    data=fasta "data.positives=$task/train_pos.fa.gz" "data.negatives=$task/train_neg.fa.gz" \
-    "data.test_positives=$task/test_pos.fa.gz" "data.test_negatives=$task/test_neg.fa.gz" \
-    database=null "out=$OUT/networks"
-}
-
-for part in ${@:-cell_types species liver liver_models vista seqenhdl networks}; do
+for part in ${@:-cell_types species liver liver_models vista seqenhdl}; do
   "$part"
 done
