@@ -2,6 +2,7 @@
 
 import logging
 import re
+import warnings
 from abc import ABC, abstractmethod
 from itertools import pairwise
 from pathlib import Path
@@ -96,7 +97,11 @@ class _IndexedFasta(Genome):
 
     def __init__(self, path: Path, text: Path, index: Path) -> None:
         self.path, self._text = path, text
-        with pyfaidx.Faidx(str(text), indexname=str(index), rebuild=False) as indexed:
+        # A cached index goes by the file's content, so it may well be the older of the two.
+        with (
+            warnings.catch_warnings(action="ignore", category=RuntimeWarning),
+            pyfaidx.Faidx(str(text), indexname=str(index), rebuild=False) as indexed,
+        ):
             self._records = dict(indexed.index)
         self.lengths = {name: record.rlen for name, record in self._records.items()}
 
