@@ -7,7 +7,7 @@ import pandas as pd
 
 from seqenh.errors import InputError, examples
 from seqenh.io.files import open_text
-from seqenh.io.regions import COLUMNS, NO_SUMMIT, checked_row, read_regions
+from seqenh.io.regions import COLUMNS, NO_SUMMIT, checked_row, read_regions, whole_number
 from seqenh.io.tables import read_user_table
 
 # knownGene's columns; refGene and its like put a bin number before them.
@@ -84,15 +84,19 @@ def read_vista(path: Path, tissue: str) -> pd.DataFrame:
 def read_orthologues(path: Path) -> tuple[pd.DataFrame | None, pd.DataFrame]:
     """Each line's own span, if the table opens with chrom, start and end; and its other cells."""
     table = read_user_table(path, "a table of orthologues")
-    located = table.shape[1] >= 3 and table.iloc[:, 1:3].stack().str.isdecimal().all()
-    if not located:
+    if table.shape[1] < 3 or not table.iloc[:, 1:3].stack().str.match(r"\d").mean() > 0.5:
         return None, table
-    if table.columns[1].isdecimal():
+    if table.columns[1][0].isdecimal():
         raise InputError(
             f"{path} has no line of titles. Add one: chrom, start, end, id, then species."
         )
-    cells = zip(table.index, table.iloc[:, :3].to_numpy(), strict=True)
-    spans = _regions(
-        path, [(chrom, int(start), int(end), line) for line, (chrom, start, end) in cells]
-    )
+    places = []
+    for line, chrom, start, end in table.iloc[:, :3].itertuples():
+        try:
+            places.append((chrom, whole_number(start), whole_number(end), line))
+        except ValueError:
+            raise InputError(
+                f"{path} line {line}: {start!r} and {end!r} are not a start and an end."
+            ) from None
+    spans = _regions(path, places)
     return spans.set_axis(table.index), table.iloc[:, 3:]

@@ -122,7 +122,8 @@ def _unpack(path: Path, target: Path) -> None:
     bar = progress(None, "unpacking", unit="B", unit_scale=True)
     with open_bytes(path) as source, target.open("wb") as out, bar:
         while block := source.read(_BLOCK) + source.readline():
-            continued, *records = (b"\n" + block.removeprefix(_BOM)).split(b"\n>")
+            lines = block.removeprefix(_BOM).replace(b"\r", b"\n")
+            continued, *records = (b"\n" + lines).split(b"\n>")
             out.write(continued.translate(None, BLANKS))
             for record in records:
                 header, _, body = record.partition(b"\n")
@@ -162,8 +163,8 @@ def open_genome(path: Path, cache: Path) -> Genome:
         raise wrong_format(path, opening, "a genome in FASTA or 2bit format")
     encode_record(path, opening.partition("\n")[2].partition(">")[0], 1)
 
-    # pyfaidx would count blanks at the ends of lines as bases.
-    plain = signature.startswith(b">") and not re.search(r"^[^>].*[ \t]\r?$", opening, re.M)
+    # pyfaidx would count blanks at the ends of lines as bases, and a lone CR as no line end.
+    plain = signature.startswith(b">") and not re.search(r"^[^>].*[ \t]\r?$|\r[^\n]", opening, re.M)
     own_index = Path(f"{path}.fai")
     if plain and own_index.exists() and own_index.stat().st_mtime >= path.stat().st_mtime:
         return _IndexedFasta(path, path, own_index)

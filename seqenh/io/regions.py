@@ -75,7 +75,7 @@ def _is_unknown_header(line: str) -> bool:
     )
 
 
-def _whole_number(text: str) -> int:
+def whole_number(text: str) -> int:
     if text.isdecimal():
         return int(text)
     if _GROUPED_DIGITS.fullmatch(text):
@@ -90,7 +90,7 @@ def _whole_number(text: str) -> int:
 def _narrow_peak_offset(fields: list[str], start: int, end: int) -> int:
     """Column 10, if this is narrowPeak (or IDR's extension of it) rather than BED10."""
     try:
-        offset = _whole_number(fields[9])
+        offset = whole_number(fields[9])
         signal, significance, _ = (float(field.replace(",", ".")) for field in fields[6:9])
     except ValueError:
         return NO_SUMMIT
@@ -101,17 +101,17 @@ def _narrow_peak_offset(fields: list[str], start: int, end: int) -> int:
 def _parse(fields: list[str], layout: _Layout, number: int) -> _Row:
     """Raises ValueError or IndexError if the fields are not a region."""
     chrom = fields[layout.chrom].strip().lstrip("\ufeff")
-    start = _whole_number(fields[layout.start])
-    end = _whole_number(fields[layout.end])
+    start = whole_number(fields[layout.start])
+    end = whole_number(fields[layout.end])
     if not chrom or chrom[0] == '"':
         raise ValueError(chrom)
     while not fields[-1]:
         fields.pop()
     # MACS and GRanges tables count from 1, which their length column gives away.
-    one_based = layout.length is not None and _whole_number(fields[layout.length]) > end - start
+    one_based = layout.length is not None and whole_number(fields[layout.length]) > end - start
     start -= one_based
     if layout.absolute_summit is not None:
-        offset = _whole_number(fields[layout.absolute_summit]) - one_based - start
+        offset = whole_number(fields[layout.absolute_summit]) - one_based - start
     elif layout.summit is not None and fields[layout.summit].isdecimal():
         offset = int(fields[layout.summit])
         offset -= start if offset >= max(start, end - start + 1) else 0

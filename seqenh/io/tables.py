@@ -64,6 +64,10 @@ def read_user_table(path: Path, expected: str) -> pd.DataFrame:
         ]
 
     for number, line in lines.items():
+        if line[0] != "#" and line.count('"') % 2:
+            raise InputError(
+                f"{path} line {number}: a quote is not closed. Keep a row on one line."
+            )
         cells = cells_of(line)
         if line[0] == "#":
             if not rows and delimiter != " " and len(cells) == len(cells_of(body)):
@@ -78,10 +82,14 @@ def read_user_table(path: Path, expected: str) -> pd.DataFrame:
             rows[number] = (cells + [""] * len(titles))[: len(titles)]
     if not rows:
         raise InputError(f"{path} has no rows under its titles; expected {expected}.")
-    titles = [title or f"column {number}" for number, title in enumerate(titles, 1)]
+    table = pd.DataFrame(list(rows.values()), index=list(rows))
+    table = table.loc[
+        :, table.ne("").any() | pd.Series(titles).ne("")
+    ]  # a spreadsheet's spare ones
+    titles = [titles[number] or f"column {number + 1}" for number in table]
     if repeated := [title for title, count in Counter(titles).items() if count > 1]:
         raise InputError(f"{path}: several columns are titled {repeated[0]!r}. Rename all but one.")
-    return pd.DataFrame(list(rows.values()), index=list(rows), columns=titles)
+    return table.set_axis(titles, axis=1)
 
 
 def numbers_in(cells: pd.Series, path: Path) -> pd.Series:

@@ -69,5 +69,5 @@ def add_motifs(page: Page, learned: Learned, matches: pd.DataFrame, database: li
 def add_given_motifs(page: Page, given: Learned) -> None:
     page.section("Known motifs that it uses", given.method)
     leading = zip(given.motifs[:_GIVEN_SHOWN], given.importances, strict=False)
-    cards = [_motif_card(m, value, None, {}) | {"id": f"{m.name} {m.id}"} for m, value in leading]
+    cards = [_motif_card(m, value, None, {}) | {"id": m.name} for m, value in leading]
     page.add("motifs", motifs=cards)

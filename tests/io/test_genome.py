@@ -50,6 +50,7 @@ def write_bgzip(path):
 FORMS = {
     "plain": lambda path: path.write_text(as_fasta()),
     "crlf": lambda path: path.write_bytes(as_fasta().replace("\n", "\r\n").encode()),
+    "cr": lambda path: path.write_bytes(as_fasta().replace("\n", "\r").encode()),
     "bom": lambda path: path.write_text("\ufeff" + as_fasta()),
     "trailing blanks": lambda path: path.write_text(as_fasta().replace("\n", " \n")),
     "uneven lines": lambda path: path.write_text(as_fasta().replace("AC", "A\nC")),
