@@ -21,9 +21,11 @@ species() {
     seqenh transfer "datasets=[$sites/human_CEBPA.fa.gz,$sites/mouse_CEBPA.fa.gz]" \
       negatives=shuffle model=$model "out=$OUT/cebpa_$model"
   done
-  seqenh sharing "runs=$OUT/cebpa_spectrum_svm" "out=$OUT/sharing" \
-    "database=$DATA/motifs/JASPAR_CORE_2014_vertebrates.meme" q_value=0.5 \
-    "expression=$DATA/motifs/JASPAR_2014_tf_expression.txt" tissue=liver
+  for q in 0.05 0.5; do
+    seqenh sharing "runs=$OUT/cebpa_spectrum_svm" q_value=$q "out=$OUT/sharing_$q" \
+      "database=$DATA/motifs/JASPAR_CORE_2014_vertebrates.meme" \
+      "expression=$DATA/motifs/JASPAR_2014_tf_expression.txt" tissue=liver
+  done
 }
 
 liver() {

@@ -4,6 +4,7 @@ import pandas as pd
 
 from seqenh.data.dataset import Dataset
 from seqenh.evaluation.metrics import Evaluation, Performance
+from seqenh.io.regions import coordinate_names
 from seqenh.report import plots
 from seqenh.report.page import Page
 
@@ -56,10 +57,13 @@ def add_data(page: Page, dataset: Dataset) -> None:
         page.section("Dropped rows", "None: every input row was used.")
         return
     page.section("Dropped rows", f"All {len(dropped):,} are listed in dropped.tsv.")
-    shown = dropped.groupby("reason").head(_DROPPED_EXAMPLES)
-    names = shown["name"].fillna("line " + shown["line"].astype(str))
+    shown = dropped.groupby("reason").head(_DROPPED_EXAMPLES).reset_index(drop=True)
+    located = shown.dropna(subset="chrom")  # names such as a state's would not tell the rows apart
+    names = coordinate_names(located).astype(object).reindex(shown.index).fillna(shown["name"])
     reasons = dropped["reason"].value_counts().rename("rows").to_frame()
-    reasons["for example"] = names.groupby(shown["reason"]).agg(", ".join)
+    reasons["for example"] = names.groupby(shown["reason"]).agg(
+        lambda own: ", ".join(map(str, own))
+    )
     page.table(reasons.reset_index())
 
 
