@@ -52,13 +52,16 @@ def study(folder: Path) -> None:
 
 def training(folder: Path) -> None:
     arguments = ["train", *task_overrides("k562"), "model=cnn", "model.patience=null"]
-    arguments += ["trainer.max_epochs=150", "database=null", "resume=true"]
-    out, epochs = folder / "killed", []
-    for wait in np.random.default_rng(0).uniform(3, 10, 10):
-        process = start(*arguments, f"out={out}")
-        time.sleep(wait)
+    arguments += ["trainer.max_epochs=60", "database=null", "resume=true"]
+    out, epochs, rng = folder / "killed", [], np.random.default_rng(0)
+    saved = out / "last.ckpt"
+    for attempt in range(10):
+        process, began = start(*arguments, f"out={out}"), time.time()
+        # Every third kill comes while it starts, and the rest once it is training.
+        while attempt % 3 and not (saved.exists() and saved.stat().st_mtime > began):
+            time.sleep(0.05)
+        time.sleep(rng.uniform(0, 1.5) if attempt % 3 else rng.uniform(2, 6))
         kill(process)
-        saved = out / "last.ckpt"
         epochs.append(torch.load(saved)["epoch"] + 1 if saved.exists() else 0)
     for run in (out, folder / "unbroken"):
         run_command(*arguments, f"out={run}")

@@ -56,6 +56,9 @@ def _saved_config(arguments: argparse.Namespace) -> Path | None:
 
 def execute(argv: list[str]) -> Any:
     """Run a command line and return the command's result. Faults are raised as InputError."""
+    # OpenMP's idle threads spin for milliseconds, which on a shared machine slows training tenfold.
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     parser = _parser()
     arguments = parser.parse_intermixed_args(argv)
     name = arguments.command and arguments.command.replace("-", "_")
