@@ -11,7 +11,7 @@ import pandas as pd
 from seqenh.errors import InputError
 from seqenh.io.fasta import write_fasta
 from seqenh.io.packed import read_packed, write_packed
-from seqenh.io.sequences import Sequences, wipe_soft_mask
+from seqenh.io.sequences import Sequences, allocate, wipe_soft_mask
 from seqenh.io.tables import read_json, read_table, write_json, write_table
 
 COLUMNS = ["name", "chrom", "start", "end", "label", "split", "gc", "length", "repeat", "group"]
@@ -143,14 +143,17 @@ class Dataset:
             ) from error
 
     def save(self, folder: Path) -> None:
-        """The form kept in the cache, whose codes `open` maps rather than reads."""
+        """The form kept in the cache, which `open` need not unpack."""
         self.write_tables(folder)
         np.save(folder / "codes.npy", self.sequences.codes)
         np.save(folder / "starts.npy", self.sequences.starts)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        codes = np.asarray(np.load(folder / "codes.npy", mmap_mode="c"))
+        # A copy-on-write map would count as memory, and a writable one would expose the cache.
+        stored = np.load(folder / "codes.npy", mmap_mode="r")
+        codes = allocate(len(stored))
+        codes[:] = stored
         starts = np.load(folder / "starts.npy")
         return cls._read(folder, lambda lengths: Sequences(codes, starts, lengths))
 
