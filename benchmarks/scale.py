@@ -205,7 +205,7 @@ def disk(ground: Ground) -> None:
     limit, out = 2_500_000_000, ground.work / "disk"
     data = [*ground.data(100_000, 3000), "negatives=shuffle", "negatives.ratio=9"]
     brief = ["model=cnn", "model.filters=16", "trainer.max_epochs=1", "database=null"]
-    brief += ["split.val=0.02", "split.test=0.02", f"out={out}"]
+    brief += ["model.averaging=0", "split.val=0.02", "split.test=0.02", f"out={out}"]
     cost = run_program(sys.executable, "-c", _WITH_LITTLE_MEMORY, limit, "train", *data, *brief)
     area = json.loads((out / "metrics.json").read_text())["test"]["auroc"]
     print(f"3 GB of bases in {limit / 1e9} GB: {cost.seconds:.0f} s, test auROC {area:.3f}")
