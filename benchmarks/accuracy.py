@@ -1,11 +1,10 @@
 """Test auROC of the default model on the five frozen tasks, as the mean of three seeds."""
 
-import json
 import tempfile
 from pathlib import Path
 
 import numpy as np
-from common import print_header, print_row, run_command, task_overrides
+from common import metrics, print_header, print_row, run_command, task_overrides
 
 import seqenh
 from seqenh.data.dataset import Dataset
@@ -25,7 +24,7 @@ def calibration_error(labels: np.ndarray, scores: np.ndarray) -> float:
 
 def measure(task: str, folder: Path) -> tuple[list[float], str]:
     run_command("train", *task_overrides(task), *GKM, f"out={folder / 'gkm'}")
-    gkm = json.loads((folder / "gkm/metrics.json").read_text())["test"]["auroc"]
+    gkm = metrics(folder / "gkm")["test"]["auroc"]
     rows, figures, rankings = Dataset.from_archive(folder / "gkm").part("test"), [], []
     for seed in SEEDS:
         run = folder / f"seed{seed}"

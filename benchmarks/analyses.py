@@ -15,6 +15,7 @@ import pybigtools
 import torch
 from common import (
     cell_type_windows,
+    is_wanted,
     liver_windows,
     print_header,
     print_row,
@@ -140,7 +141,7 @@ def biology(folder: Path) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for part in (peers, scans, biology):
-            if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            if is_wanted(part.__name__, sys.argv[1:]):
                 part(Path(folder))
 
 

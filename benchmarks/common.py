@@ -1,5 +1,6 @@
 """What the benchmarks share: where the real data is, timing, and the printed table."""
 
+import json
 import os
 import platform
 import subprocess
@@ -58,6 +59,11 @@ def settings(command: str, *overrides: str) -> Any:
     return settings_for(Request(command, list(overrides)))
 
 
+def is_wanted(part: str, named: list[str]) -> bool:
+    """With no part named on the command line, all are run."""
+    return part in named or not named
+
+
 def seconds(job: Callable[[], object]) -> float:
     started = time.perf_counter()
     job()
@@ -67,6 +73,10 @@ def seconds(job: Callable[[], object]) -> float:
 class Cost(NamedTuple):
     seconds: float
     gigabytes: float  # the peak of resident memory, with the pages of mapped files
+
+
+def metrics(folder: Path) -> dict:
+    return json.loads((folder / "metrics.json").read_text())
 
 
 def run_program(*arguments: object) -> Cost:

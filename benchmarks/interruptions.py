@@ -3,7 +3,6 @@
 python benchmarks/interruptions.py NEW_FOLDER
 """
 
-import json
 import os
 import signal
 import subprocess
@@ -14,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import torch
-from common import run_command, task_overrides
+from common import metrics, run_command, task_overrides
 
 
 def start(*arguments: str) -> subprocess.Popen:
@@ -27,10 +26,6 @@ def kill(process: subprocess.Popen) -> None:
         sys.exit("It ended before it could be killed.")
     os.killpg(process.pid, signal.SIGKILL)
     process.wait()
-
-
-def metrics(folder: Path) -> dict:
-    return json.loads((folder / "metrics.json").read_text())
 
 
 def study(folder: Path) -> None:

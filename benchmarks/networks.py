@@ -7,7 +7,15 @@ import sys
 
 import plain
 import torch
-from common import liver_windows, print_header, print_row, seconds, settings, task_overrides
+from common import (
+    is_wanted,
+    liver_windows,
+    print_header,
+    print_row,
+    seconds,
+    settings,
+    task_overrides,
+)
 from torch import nn
 from torch.utils.data import DataLoader, Dataset, TensorDataset
 
@@ -54,7 +62,7 @@ def main() -> None:
     cases += [(f"seqenhdl_{name}", 512, fold_changes) for name in ("cnn", "mlp", "bilstm")]
     print_header("model", "batch", "precision", "seqenh (sequences/s)", "plain fp32", "ratio")
     for case in cases:
-        if case[0] in sys.argv[1:] or not sys.argv[1:]:
+        if is_wanted(case[0], sys.argv[1:]):
             compare(*case)
 
 

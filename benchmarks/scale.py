@@ -5,7 +5,6 @@
 FOLDER keeps the genome and needs 15 GB. Name parts after it to run only those.
 """
 
-import json
 import shutil
 import sys
 import time
@@ -13,7 +12,16 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import print_header, print_row, run_command, run_program, seconds, settings
+from common import (
+    is_wanted,
+    metrics,
+    print_header,
+    print_row,
+    run_command,
+    run_program,
+    seconds,
+    settings,
+)
 from inputs import write_genome, write_regions, write_vcf
 from scipy.stats import ks_2samp
 
@@ -207,7 +215,7 @@ def disk(ground: Ground) -> None:
     brief = ["model=cnn", "model.filters=16", "trainer.max_epochs=1", "database=null"]
     brief += ["model.averaging=0", "split.val=0.02", "split.test=0.02", f"out={out}"]
     cost = run_program(sys.executable, "-c", _WITH_LITTLE_MEMORY, limit, "train", *data, *brief)
-    area = json.loads((out / "metrics.json").read_text())["test"]["auroc"]
+    area = metrics(out)["test"]["auroc"]
     print(f"3 GB of bases in {limit / 1e9} GB: {cost.seconds:.0f} s, test auROC {area:.3f}")
 
 
@@ -216,7 +224,7 @@ def main() -> None:
         sys.exit(__doc__)
     ground = Ground(Path(sys.argv[1]).absolute())
     for part in (commands, limits, negatives, tables, disk):
-        if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
+        if is_wanted(part.__name__, sys.argv[2:]):
             part(ground)
 
 

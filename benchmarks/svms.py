@@ -4,13 +4,14 @@ Name parts after the command (peer, growth, largest) to run only those.
 """
 
 import gzip
-import json
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from common import (
+    is_wanted,
+    metrics,
     print_header,
     print_row,
     real_data,
@@ -73,7 +74,7 @@ def peer(folder: Path) -> None:
 def timed_run(title: str, folder: Path, *overrides: str) -> None:
     out = Path(tempfile.mkdtemp(dir=folder))
     cost = run_command("train", "data=bed", *overrides, *ALL_ROWS, f"out={out}")
-    facts = json.loads((out / "metrics.json").read_text())["training"]
+    facts = metrics(out)["training"]
     rows = len((out / "dataset.tsv").read_text().splitlines()) - 1
     steps = f"{facts['steps']}{'' if facts['converged'] else ', not converged'}"
     print_row(title, f"{rows:,}", f"{cost.seconds:.0f}", f"{cost.gigabytes:.2f}", steps)
@@ -102,7 +103,7 @@ def largest(folder: Path) -> None:
 
 def main() -> None:
     for part in (peer, growth, largest):
-        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+        if is_wanted(part.__name__, sys.argv[1:]):
             with tempfile.TemporaryDirectory() as folder:
                 part(Path(folder))
 

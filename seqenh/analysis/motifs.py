@@ -194,10 +194,8 @@ def given_motifs(model: TrainedModel, sample: Dataset) -> Learned | None:
     order = np.argsort(-by_filter[: len(motifs)], kind="stable")
     method = (
         f"These {len(motifs):,} motifs of {Path(scan.settings.motifs).name} were given to the "
-        "model, "
-        "which learned only how much each counts. Importance is the motif's part in the gap "
-        "between "
-        f"the classes' mean logits: {by_filter[: len(motifs)].sum():.2f} in all, beside "
+        "model, which learned only how much each counts. Importance is the motif's part in the gap "
+        f"between the classes' mean logits: {by_filter[: len(motifs)].sum():.2f} in all, beside "
         f"{by_filter[len(motifs) :].sum():.2f} for short words. Similar motifs share their part."
     )
     return Learned([motifs[index] for index in order], by_filter[order].tolist(), method)

@@ -67,10 +67,8 @@ def _write_results(
     ran = int(done["epochs"].sum() + pruned["epochs"].sum())
     summary = (
         f"{len(done)} trials finished and {len(pruned)} were pruned, which saved about {saved:,} "
-        "of "
-        f"{ran + saved:,} epochs. Trial {winner.number} won with validation {metric} "
-        f"{winner.value:.3f}; "
-        f"the unsearched settings gave {default:.3f}."
+        f"of {ran + saved:,} epochs. Trial {winner.number} won with validation {metric} "
+        f"{winner.value:.3f}; the unsearched settings gave {default:.3f}."
     )
     log.info(summary)
     if failures := search.failures:

@@ -29,8 +29,8 @@ def _effects(model: TrainedModel, genome: Genome, path: Path) -> Iterator[pd.Dat
             if not spelling:
                 raise InputError(
                     f"{path} has chromosomes such as {examples(names)}, but those of "
-                    f"{genome.path.name} "
-                    f"are {examples(genome.lengths)}. Rename them, or use the matching assembly."
+                    f"{genome.path.name} are {examples(genome.lengths)}. Rename them, or use the "
+                    "matching assembly."
                 )
             if changed := [pair for pair in spelling.items() if pair[0] != pair[1]]:
                 log.info(
